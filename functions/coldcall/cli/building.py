@@ -65,7 +65,9 @@ def build(options: Namespace) -> None:
     result = compiled()
     if problems := stack.check(Path.cwd(), result.manifest):
         raise BuildError(*problems)
-    size, warnings = artifact.build(Path.cwd(), result.manifest, Path(options.out))
+    size, warnings = artifact.build(
+        Path.cwd(), result.manifest, Path(options.out), stack.target(Path.cwd())
+    )
     for warning in warnings:
         print(warning, file=sys.stderr)
     print(

@@ -36,13 +36,13 @@ class Built(NamedTuple):
     warnings: list[Problem]
 
 
-def build(root: Path, manifest: Manifest, out: Path) -> Built:
+def build(root: Path, manifest: Manifest, out: Path, target: stack.Platform) -> Built:
     """`out` is not touched unless the build succeeds."""
     if (root / cache.FOLDER).resolve().is_relative_to(out.resolve()):
         raise BuildError(Problem(str(out), 0, "the build's cache goes there. Name another folder."))
     with cache.opened(root) as kept:
         _check_replaceable(out)
-        source, target = project.read(root), stack.target(root)
+        source = project.read(root)
         folder = kept.draft()
         dependencies.install(source, target, folder, manifest, kept)
         cache.link(_runtime(target, kept), folder)
