@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from coldcall.aws import stacks
+from coldcall.aws import clients, stacks
 from coldcall.cli import logs
 from coldcall.cli.main import main
 from servers import Loopback
@@ -49,8 +49,8 @@ class CloudWatch(Loopback):
 
 @pytest.fixture
 def log(monkeypatch, tmp_path, capsys):
-    def show(*flags, status=0):
-        assert main(["logs", "--stack", "demo", *flags]) == status
+    def show(*flags, status=0, source=("--stack", "demo")):
+        assert main(["logs", *source, *flags]) == status
         output, server.errors = capsys.readouterr()
         return [line.partition("Z  ")[2] or line for line in output.splitlines()]
 
@@ -130,4 +130,39 @@ def test_an_empty_answer_says_how_to_look_further(log):
 def test_a_bad_flag_is_named_before_aws_is_asked(log, flags):
     log.show(*flags, status=2)
     assert "request" in log.errors or "--since" in log.errors
+    assert log.requests == []
+
+
+GROUP = "--log-group", "/aws/lambda/mcp"
+
+
+@pytest.mark.parametrize("flags", [(), ("--request", "r1"), ("--caller", "ada@example.com")])
+def test_a_log_group_is_read_with_no_stack(log, flags):
+    log.audit("r1", caller="ada@example.com")
+    assert ids(log.show(*flags, source=GROUP)) == ["r1"]
+    assert {json.loads(sent.body)["logGroupName"] for sent in log.requests} == {"/aws/lambda/mcp"}
+
+
+def test_a_log_group_is_looked_for_in_the_configurations_region(log, tmp_path):
+    (tmp_path / "samconfig.toml").write_text('[live.deploy.parameters]\nregion = "eu-west-3"')
+    clients.session.cache_clear()
+    log.show("--config-env", "live", source=GROUP)
+    clients.session.cache_clear()
+    assert "/eu-west-3/logs/" in log.requests[0].headers["Authorization"]
+
+
+@pytest.mark.parametrize(
+    ("source", "advice"),
+    [
+        ((), "Give --log-group NAME, or --stack NAME."),
+        ((*GROUP, "--stack", "demo"), "give only one"),
+        (("--log-group", ""), "takes a name"),
+        (("--log-group", "arn:aws:logs:us-east-1:1:log-group:mcp:*"), "takes a name"),
+        ((*GROUP, "--config-env", "typo"), "has no [typo.deploy.parameters]"),
+        (("--stack", "demo", "--config-env", "typo"), "has no [typo.deploy.parameters]"),
+    ],
+)
+def test_an_unclear_source_is_refused_before_aws_is_asked(log, source, advice):
+    log.show(source=source, status=2)
+    assert advice in log.errors
     assert log.requests == []

@@ -6,7 +6,7 @@ import pytest
 
 from coldcall.compiler import cache, programs, stack
 from coldcall.compiler.problems import BuildError
-from support import REPOSITORY
+from support import REPOSITORY, copy_project, outcome_of
 
 
 def target_for(runtime, root):
@@ -24,6 +24,43 @@ def test_a_runtime_whose_c_library_is_too_old_is_refused(runtime, tmp_path):
 @pytest.mark.parametrize("version", ["3.12", "3.14"])
 def test_a_later_runtime_is_accepted(version, tmp_path):
     assert target_for(f"python{version}", tmp_path).python == version
+
+
+@pytest.mark.parametrize(
+    ("flags", "expected"),
+    [
+        ({"python": "3.14"}, ("3.14", "x86_64-manylinux_2_34")),
+        ({"architecture": "arm64"}, ("3.13", "aarch64-manylinux_2_34")),
+    ],
+)
+def test_the_template_gives_what_the_flags_leave_out(flags, expected):
+    assert stack.target(REPOSITORY, **flags) == expected
+
+
+@pytest.mark.parametrize("runtime", ["!Ref Runtime", "nodejs22.x", "python3.13.1", "'3.13'"])
+def test_a_flag_stands_in_for_a_runtime_that_cannot_be_read(runtime, tmp_path):
+    with pytest.raises(BuildError, match="or give --python"):
+        target_for(runtime, tmp_path)
+    assert stack.target(tmp_path, python="3.12").python == "3.12"
+
+
+@pytest.mark.parametrize(
+    ("flags", "advice"),
+    [
+        ("", "--python 3.13 --architecture arm64"),
+        ("--python=3.13", "--python 3.13 --architecture arm64"),
+        ("--architecture=arm64", "--python 3.13 --architecture arm64"),
+        ("--python=3.11 --architecture=arm64", "Give 3.12 or later"),
+        ("--python=3.13.1 --architecture=arm64", "such as 3.13, and not '3.13.1'"),
+        ("--python= --architecture=arm64", "such as 3.13, and not ''"),
+        ("--python=3.13 --architecture=amd64", "x86_64 and arm64, and not 'amd64'"),
+    ],
+)
+def test_a_build_with_no_template_says_what_to_give(flags, advice, tmp_path):
+    root = copy_project(None, tmp_path)
+    status, _, errors = outcome_of(root, "build", "--out", "out", *flags.split())
+    assert (status, advice in errors) == (1, True), errors
+    assert not (root / "out").exists()
 
 
 def test_a_packages_file_for_python_2_does_not_stop_the_rest_from_compiling(tmp_path):

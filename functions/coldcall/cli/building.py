@@ -62,12 +62,11 @@ def _changes(path: str, result: Compiled) -> list[str]:
 
 
 def build(options: Namespace) -> None:
-    result = compiled()
-    if problems := stack.check(Path.cwd(), result.manifest):
+    root, result = Path.cwd(), compiled()
+    target = stack.target(root, options.python, options.architecture)
+    if problems := stack.check(root, result.manifest):
         raise BuildError(*problems)
-    size, warnings = artifact.build(
-        Path.cwd(), result.manifest, Path(options.out), stack.target(Path.cwd())
-    )
+    size, warnings = artifact.build(root, result.manifest, Path(options.out), target)
     for warning in warnings:
         print(warning, file=sys.stderr)
     print(

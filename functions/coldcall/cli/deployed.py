@@ -1,6 +1,7 @@
 """Finds a deployed stack by its name, or by samconfig.toml, and a token for it."""
 
 import os
+import re
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,6 +15,8 @@ from coldcall.cli.main import CommandError
 from coldcall.codec import Json
 from coldcall.compiler import stack
 
+_LOG_GROUP = re.compile(r"[A-Za-z0-9_./#-]{1,512}")
+
 
 def outputs(options: Namespace) -> dict[str, str]:
     name = _select(options)
@@ -25,7 +28,18 @@ def outputs(options: Namespace) -> dict[str, str]:
 
 
 def log_group(options: Namespace) -> str:
-    name = _select(options)
+    given: str | None = options.log_group
+    if given is None:
+        return _log_group_of(_select(options))
+    if options.stack is not None:
+        raise CommandError("--log-group takes the place of --stack, so give only one of them.")
+    if not _LOG_GROUP.fullmatch(given):
+        raise CommandError(f"--log-group takes a name such as /aws/lambda/mcp, and not {given!r}.")
+    use_account(_config(options))
+    return given
+
+
+def _log_group_of(name: str) -> str:
     with asking(f"read the stack {name}"):
         group = stacks.resources(name).get("FunctionLog")
     if not group:
@@ -35,13 +49,22 @@ def log_group(options: Namespace) -> str:
 
 def _select(options: Namespace) -> str:
     """The stack's name. From here on, AWS is asked in its Region and with its profile."""
-    config = stack.deploy_settings(Path.cwd()).get(options.config_env or "default", {})
+    config = _config(options)
     name: str | None = options.stack or config.get("stack_name")
     if not name:
         other = "a URL, or " if "url" in options else ""
+        other += "--log-group NAME, or " if "log_group" in options else ""
         raise CommandError(f"samconfig.toml names no such stack. Give {other}--stack NAME.")
     use_account(config)
     return name
+
+
+def _config(options: Namespace) -> Json:
+    """A mistyped --config-env must not lead to the default account."""
+    settings = stack.deploy_settings(Path.cwd())
+    if options.config_env not in (None, "default", *settings):
+        raise CommandError(f"{stack.SAMCONFIG} has no [{options.config_env}.deploy.parameters].")
+    return settings.get(options.config_env or "default", {})
 
 
 def use_account(config: Json) -> None:

@@ -73,7 +73,7 @@ def _search(options: Namespace) -> Search:
     wanted = {"tool": options.tool, "caller": options.caller}
     wanted = {name: value for name, value in wanted.items() if value is not None}
     if options.request is None:
-        if "@" in wanted.get("caller", ""):
+        if "@" in wanted.get("caller", "") and options.log_group is None:
             wanted["caller"] = users.subject(deployed.outputs(options), options.caller)
         return partial(_audits, deployed.log_group(options), wanted)
     if wanted:

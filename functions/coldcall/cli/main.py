@@ -91,6 +91,10 @@ def _parser() -> argparse.ArgumentParser:
 
     build = command("build", "building.build", "assemble the artifact; sam build runs this")
     build.add_argument("--out", metavar="DIR", required=True)
+    build.add_argument("--python", metavar="VERSION", help="as in 3.13; default: the template's")
+    build.add_argument(
+        "--architecture", metavar="NAME", help="x86_64 or arm64; default: the template's"
+    )
 
     check = command(
         "check", "building.check", "report errors, and what will hurt with real clients"
@@ -151,6 +155,7 @@ def _parser() -> argparse.ArgumentParser:
     logs.add_argument("--request", metavar="ID", help="all that this one request logged")
     logs.add_argument("--since", metavar="AGE", help="as in 30m; default 1h, or 7d with --request")
     logs.add_argument("-f", "--follow", action="store_true", help="wait for more, until Ctrl-C")
+    logs.add_argument("--log-group", metavar="NAME", help="a function's log group, with no stack")
     _add_stack_name(logs)
 
     _add_user_actions(command("users", "", "manage the pool's users, and any user's data"))

@@ -16,7 +16,9 @@ COGNITO = "infra/cognito.yaml"
 SAMCONFIG = "samconfig.toml"
 
 _OVERRIDE = re.compile(r"""(\w+)=[\\"']*(\w*)(?![\w=])""")
-_ON_AMAZON_LINUX_2 = re.compile(r"python3\.(\d|10|11)")
+_PYTHON = re.compile(r"3\.[1-9]?[0-9]")
+_ON_AMAZON_LINUX_2 = re.compile(r"3\.([0-9]|10|11)")
+_TOO_OLD = "runs on Amazon Linux 2, which is too old for the packages' wheels."
 _MACHINES = {"x86_64": "x86_64", "arm64": "aarch64"}
 
 
@@ -55,23 +57,53 @@ def read_template(root: Path, name: str = TEMPLATE) -> Json:
     return template
 
 
-def target(root: Path) -> Platform:
-    template = read_template(root)
-    function = template.get("Globals", {}).get("Function", {}) | (
-        template.get("Resources", {}).get("McpFunction", {}).get("Properties", {})
-    )
-    match function.get("Runtime"), function.get("Architectures", ["x86_64"]):
-        case str(runtime), _ if _ON_AMAZON_LINUX_2.fullmatch(runtime):
-            problem = (
-                f"{runtime} runs on Amazon Linux 2, which is too old for the packages' wheels."
-            )
-            raise BuildError(Problem(TEMPLATE, 0, f"{problem} Set Runtime to python3.12 or later."))
-        case str(runtime), [str(machine)] if (
-            runtime.startswith("python3.") and machine in _MACHINES
-        ):
-            return Platform(runtime.removeprefix("python"), f"{_MACHINES[machine]}-manylinux_2_34")
-    remedy = "state Runtime, as in python3.13, and Architectures, [x86_64] or [arm64], literally."
+def target(root: Path, python: str | None = None, architecture: str | None = None) -> Platform:
+    """What the function runs on. Whatever the flags leave out is read from the template."""
+    if (python is None or architecture is None) and not (root / TEMPLATE).exists():
+        remedy = "Give the function's Python and architecture: --python 3.13 --architecture arm64."
+        raise BuildError(Problem(TEMPLATE, 0, f"there is none in {root}. {remedy}"))
+    python = _stated_python(root) if python is None else _given_python(python)
+    architecture = _stated_architecture(root) if architecture is None else architecture
+    if architecture not in _MACHINES:
+        message = f"Lambda has x86_64 and arm64, and not {architecture!r}."
+        raise BuildError(Problem("--architecture", 0, message))
+    return Platform(python, f"{_MACHINES[architecture]}-manylinux_2_34")
+
+
+def _given_python(version: str) -> str:
+    if not _PYTHON.fullmatch(version):
+        message = f"it takes a version such as 3.13, and not {version!r}."
+        raise BuildError(Problem("--python", 0, message))
+    if _ON_AMAZON_LINUX_2.fullmatch(version):
+        raise BuildError(Problem("--python", 0, f"{version} {_TOO_OLD} Give 3.12 or later."))
+    return version
+
+
+def _stated_python(root: Path) -> str:
+    runtime = str(_function(root).get("Runtime"))
+    version = runtime.removeprefix("python")
+    if version == runtime or not _PYTHON.fullmatch(version):
+        remedy = "state Runtime literally, as in python3.13, or give --python."
+        raise BuildError(Problem(TEMPLATE, 0, f"under Globals.Function, {remedy}"))
+    if _ON_AMAZON_LINUX_2.fullmatch(version):
+        message = f"{runtime} {_TOO_OLD} Set Runtime to python3.12 or later."
+        raise BuildError(Problem(TEMPLATE, 0, message))
+    return version
+
+
+def _stated_architecture(root: Path) -> str:
+    match _function(root).get("Architectures", ["x86_64"]):
+        case [str(architecture)] if architecture in _MACHINES:
+            return architecture
+    remedy = "state Architectures literally, as [x86_64] or [arm64], or give --architecture."
     raise BuildError(Problem(TEMPLATE, 0, f"under Globals.Function, {remedy}"))
+
+
+def _function(root: Path) -> Json:
+    template = read_template(root)
+    shared: Json = template.get("Globals", {}).get("Function", {})
+    own: Json = template.get("Resources", {}).get("McpFunction", {}).get("Properties", {})
+    return shared | own
 
 
 def check(root: Path, manifest: Manifest) -> list[Problem]:
