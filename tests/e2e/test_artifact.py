@@ -118,12 +118,12 @@ def test_a_change_to_coldcall_is_deployed(root, tmp_path):
 
 
 def test_exclusions_hold_for_one_build_and_warn_when_they_match_nothing(root):
-    configure(root, exclude=["botocore/data/ec2/", "**/boto3/ec2/createtags.py", "nothing/*"])
+    configure(root, ["boto3"], ["botocore/data/ec2/", "**/boto3/ec2/createtags.py", "nothing/*"])
     done = coldcall(root, "build", "--out", "out", check=True)
     assert "warning: [tool.coldcall] exclude: 'nothing/*' matches nothing" in done.stderr
     assert done.stderr.count("matches nothing") == 1
     assert not [*root.glob("out/botocore/data/ec2"), *root.glob("out/boto3/**/createtags*")]
-    configure(root)
+    configure(root, ["boto3"])
     assert (build(root) / "botocore/data/ec2").is_dir()
 
 
@@ -147,13 +147,13 @@ def test_an_exclusion_that_would_break_the_function_stops_the_build(root, patter
 
 def test_a_build_that_is_too_large_lists_the_largest_and_fits_without_them(root):
     with (root / "tools/model.bin").open("wb") as file:
-        file.truncate(200 * 2**20)
+        file.truncate(220 * 2**20)
     lines = coldcall(root, "build", "--out", "out").stderr.splitlines()
     configure(root, exclude=["tools/*.bin"])
     build(root)
     (root / "tools/model.bin").unlink()
     assert "Lambda allows 250" in lines[0]
-    assert [line.split()[-1] for line in lines[1:3]] == ["tools", "botocore"]
+    assert [line.split()[-1] for line in lines[1:3]] == ["tools", "jsonschema_rs"]
 
 
 def test_a_changed_local_wheel_is_deployed(root):

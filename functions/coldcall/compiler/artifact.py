@@ -15,6 +15,7 @@ from coldcall.compiler import (
     project,
     scan,
     stack,
+    trimming,
 )
 from coldcall.compiler.problems import BuildError, Problem
 from coldcall.manifest.storage import Manifest
@@ -52,6 +53,7 @@ def build(root: Path, manifest: Manifest, out: Path, target: stack.Platform) -> 
         (folder / MANIFEST).write_bytes(manifest.encode())
         embedding.copy_tokens(manifest, folder)
         warnings = exclusions.apply(source.exclude, folder, root)
+        trimming.apply(folder, source, manifest)
         programs.compile_bytecode(target, folder, kept, "tools")
         size = _checked_size(folder, warnings)
         _move(folder, out)

@@ -21,6 +21,13 @@ def of_tools(root: Path, *, guarded: bool) -> Places:
     return found
 
 
+def on_loading(path: Path, root: Path) -> set[str]:
+    """What a module imports outside its functions and classes."""
+    tree = ast.parse(path.read_bytes())
+    tree.body = [node for node in tree.body if not isinstance(node, ast.FunctionDef | ast.ClassDef)]
+    return {name for name, _ in named(tree, path.relative_to(root).as_posix())}
+
+
 def named(tree: ast.AST, file: str, *, guarded: bool = True) -> Iterator[tuple[str, int]]:
     """Every name that may be a module: `from a.b import c` gives a, a.b and a.b.c."""
     pending = [tree]
