@@ -386,6 +386,7 @@ Resources:
           COLDCALL_KEY_GROUPS: !Ref KeyGroups
           COLDCALL_STATE_SECRET_ID: !Ref StateKey
           COLDCALL_STATE_KEY: "" # Declared so that sam local can set it.
+          COLDCALL_LOCAL_SECRETS: "" # The same. A deployed function never reads it.
 
   WorkerFunction:
     Type: AWS::Serverless::Function

@@ -3,9 +3,9 @@
 # These start many programs, or carry large loads, so they run with the slow checks.
 SLOW := tests/cli tests/local tests/executors/test_mount_rules.py tests/schema/test_costs.py
 # Many tests wait for a timer, so there is one more worker than there are processors.
-TEST_FLAGS := -n $(shell expr $$(getconf _NPROCESSORS_ONLN) + 1) $(addprefix --ignore=,$(SLOW) tests/e2e tests/compat)
+TEST_FLAGS := -n $(shell expr $$(getconf _NPROCESSORS_ONLN) + 1) $(addprefix --ignore=,$(SLOW) tests/e2e tests/compat tests/containers)
 
-.PHONY: e2e compat compat-pins lint bench fuzz
+.PHONY: e2e compat compat-pins sam-local sam-local-build lint bench fuzz
 
 e2e: $(READY) ## The slow checks with outside programs, which they install into .e2e/
 	$(BIN)/pytest -q -n auto $(SLOW)
@@ -19,6 +19,20 @@ compat-pins: $(READY) ## Pin again, after a change to a version in tests/compat/
 		$(BIN)/uv pip compile -q $$wanted --universal --python-version 3.11 --generate-hashes \
 			--no-header --no-annotate -o $${wanted%.in}.txt || exit; \
 	done
+
+# Only the build needs the network, so it is a step of its own, and is kept until a source changes.
+SAM_LOCAL_BUILT := .aws-sam/sam-local/built
+
+sam-local: $(SAM_LOCAL_BUILT) ## Every kind of tool under sam local. It needs a container engine
+	$(BIN)/pytest -q tests/containers
+
+sam-local-build: $(SAM_LOCAL_BUILT)
+
+$(SAM_LOCAL_BUILT): $(READY) Makefile template.yaml samconfig.toml tests/sam_local_project.py \
+		$(shell find functions infra tools tests/sam_local/projects -type f ! -name '*.pyc')
+	rm -rf $(@D)
+	$(BIN)/python tests/sam_local_project.py $(@D)
+	@touch $@
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -44,7 +44,7 @@ def test_every_public_name_is_documented():
         ],
         "settings": [
             *Settings._fields,
-            *(f"COLDCALL_{n}" for n in re.findall(r'\("([A-Z_0-9]+)"\)', variables)),
+            *(f"COLDCALL_{n}" for n in re.findall(r'(?<!get)\("([A-Z_0-9]+)"\)', variables)),
         ],
         "deploying": stack.read_template(REPOSITORY)["Parameters"],
     }

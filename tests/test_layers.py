@@ -30,9 +30,9 @@ LAYERS = [
         "auth",
         "transport",
         "pages",
-        "handler",
+        "application",
     ),
-    *("__init__", "compiler", "local", "testing", "cli", "__main__"),
+    *("__init__", "compiler", "local", "handler", "testing", "cli", "__main__"),
 ]
 WITHOUT_IO = {"os", "socket", "subprocess", "threading", "signal", "http", "urllib3"}
 
@@ -63,7 +63,7 @@ def test_a_layer_imports_only_those_inside_it(layer):
 
 def test_no_files_form_a_cycle():
     graph = {module: own_imports(module) for module in TREES}
-    assert "calls.pipeline" in graph["handler"]
+    assert "calls.pipeline" in graph["application"]
     graphlib.TopologicalSorter(graph).prepare()
 
 

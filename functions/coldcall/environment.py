@@ -4,6 +4,16 @@ from collections.abc import Mapping
 from urllib.parse import urlsplit
 
 
+def is_sam_local(environ: Mapping[str, str]) -> bool:
+    """Never true of a deployed function, whatever variables it is given.
+
+    Anyone can set AWS_SAM_LOCAL. But Lambda reserves the log stream's variable, and gives it a
+    name such as 2030/01/31/[$LATEST]0a1b. Only an emulator calls the stream $LATEST.
+    """
+    stream = environ.get("AWS_LAMBDA_LOG_STREAM_NAME")
+    return environ.get("AWS_SAM_LOCAL") == "true" and stream == "$LATEST"
+
+
 class Environment:
     def __init__(self, environ: Mapping[str, str]) -> None:
         def text(name: str) -> str:

@@ -4,6 +4,11 @@ import re
 from collections.abc import Mapping
 from typing import Protocol
 
+from coldcall.environment import is_sam_local
+
+SAM_LOCAL_SECRETS = "COLDCALL_LOCAL_SECRETS"
+"""sam local passes on only variables that the template declares, so this one carries them all."""
+
 
 class MissingSecret(LookupError):
     """Its text names the secret and how to provide it, so the caller may read it."""
@@ -23,5 +28,6 @@ class EnvironmentSecrets:
 
     def get(self, name: str, fresh: bool) -> str:
         if (variable := variable_for(name)) not in self._environ:
-            raise MissingSecret(f"the secret {name!r} is not set. Locally, set {variable}")
+            where = " in .env, and run sam build again" if is_sam_local(self._environ) else ""
+            raise MissingSecret(f"the secret {name!r} is not set. Locally, set {variable}{where}")
         return self._environ[variable]

@@ -5,7 +5,7 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
-from coldcall.cli import terminal
+from coldcall.cli import sam_local, terminal
 from coldcall.cli.main import FAILED, CommandError
 from coldcall.compiler import artifact, changes, embedding, lint, stack
 from coldcall.compiler.manifest import Compiled, compile_project
@@ -67,7 +67,7 @@ def build(options: Namespace) -> None:
     if problems := stack.check(root, result.manifest):
         raise BuildError(*problems)
     size, warnings = artifact.build(root, result.manifest, Path(options.out), target)
-    for warning in warnings:
+    for warning in (*warnings, *sam_local.write_variables(root)):
         print(warning, file=sys.stderr)
     print(
         f"Built {len(result.manifest.entries('tools'))} tools into {options.out} ({size >> 20} MB)"

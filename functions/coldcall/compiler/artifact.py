@@ -24,7 +24,8 @@ MANIFEST = "manifest.json"
 
 _PACKAGE = Path(coldcall.__file__).parent
 _NOT_DEPLOYED = shutil.ignore_patterns(
-    ".*", "__pycache__", "__main__.py", "py.typed", "testing.py", "compiler", "cli", "local"
+    *(".*", "__pycache__", "__main__.py", "py.typed", "testing.py", "compiler", "cli"),
+    *("dev.py", "envfile.py", "live.py", "stdio.py"),  # The rest of local/ serves sam local.
 )
 _LAMBDA_UNZIPPED_BYTES = 250 * 1024 * 1024
 _MARKS = (MANIFEST, "coldcall")

@@ -1,1 +1,1 @@
-"""Runs a project on this machine as Lambda would: in worker processes. Never deployed."""
+"""Runs a project on this machine as Lambda would: in worker processes."""

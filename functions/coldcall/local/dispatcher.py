@@ -2,12 +2,13 @@
 
 import threading
 from contextlib import suppress
+from pathlib import Path
+from typing import Protocol
 
 from coldcall import codec
 from coldcall.local import events
 from coldcall.local.events import WORKER_SECONDS
-from coldcall.local.live import LiveProject
-from coldcall.local.pool import MAX_WORKERS, WorkerLost
+from coldcall.local.pool import MAX_WORKERS, Pool, WorkerLost
 from coldcall.local.store import FOLDER, LocalStore
 from coldcall.protocol.errors import ProtocolError
 from coldcall.store import StoreError
@@ -18,8 +19,24 @@ _RETRY_SECONDS = 5
 _REPAIR_SECONDS = 1
 
 
+class Loaded(Protocol):
+    @property
+    def pool(self) -> Pool: ...
+
+
+class Workers(Protocol):
+    root: Path
+    """Where the store's folder is."""
+
+    def current(self) -> Loaded: ...
+
+    def awaits_repair(self, tool: str) -> bool: ...
+
+    def close(self) -> None: ...
+
+
 class Dispatcher:
-    def __init__(self, project: LiveProject) -> None:
+    def __init__(self, project: Workers) -> None:
         self._project = project
         self._store = LocalStore(project.root / FOLDER)
         self._deliveries: list[threading.Thread] = []

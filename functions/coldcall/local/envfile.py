@@ -1,4 +1,4 @@
-"""The project's `.env`, for local runs. Nothing that makes a manifest or an artifact reads it."""
+"""The project's `.env`, for local runs. Nothing of it enters a manifest or an artifact."""
 
 import io
 import os

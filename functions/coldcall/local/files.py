@@ -34,18 +34,26 @@ class Folder(NamedTuple):
         return (self.base or _serving(self.path)) + key
 
 
-def download(handler: BaseHTTPRequestHandler, folder: Path) -> None:
-    """Answer a request for a link."""
-    key = handler.path.partition("?")[0].removeprefix(ROUTE)
+def find(folder: Path, key: str) -> tuple[Path, dict[str, str]] | None:
+    """A link's file and its headers, or None if there is no such file any more."""
     file = folder / "files" / key
     if not (files.seconds_left(key) and file.exists()):
+        return None
+    headers = json.loads(file.with_suffix(".headers").read_text())
+    return file, headers | {"Cache-Control": "no-store"}
+
+
+def download(handler: BaseHTTPRequestHandler, folder: Path) -> None:
+    """Answer a request for a link."""
+    found = find(folder, handler.path.partition("?")[0].removeprefix(ROUTE))
+    if not found:
         handler.send_error(404, explain=files.GONE)
         return
+    file, headers = found
     handler.send_response(200)
-    for name, value in json.loads(file.with_suffix(".headers").read_text()).items():
+    for name, value in headers.items():
         handler.send_header(name, value)
     handler.send_header("Content-Length", str(file.stat().st_size))
-    handler.send_header("Cache-Control", "no-store")
     handler.end_headers()
     if handler.command != "HEAD":
         with file.open("rb") as body:

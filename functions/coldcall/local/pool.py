@@ -4,8 +4,9 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from multiprocessing import Pipe
 from typing import Any
 
@@ -22,7 +23,7 @@ class WorkerLost(Exception):
 
 
 class WorkerProcess:
-    def __init__(self, keyboard: int | None) -> None:
+    def __init__(self, keyboard: int | None, environ: Mapping[str, str] | None = None) -> None:
         """`keyboard` is the descriptor of a terminal, for `breakpoint()` to read."""
         self._pipe, theirs = Pipe()
         descriptors = [theirs.fileno()] if keyboard is None else [theirs.fileno(), keyboard]
@@ -30,6 +31,7 @@ class WorkerProcess:
             self.process = subprocess.Popen(
                 [sys.executable, "-P", "-u", "-m", "coldcall.local.worker", *map(str, descriptors)],
                 stdin=subprocess.DEVNULL,
+                env=environ,
                 pass_fds=descriptors,
                 start_new_session=True,  # Ctrl-C is the parent's to handle.
             )
@@ -77,8 +79,10 @@ class WorkerProcess:
 class Pool:
     """Workers that have all loaded one version of the project."""
 
-    def __init__(self, keyboard: int | None, *load: Any) -> None:
-        self._keyboard = keyboard
+    def __init__(
+        self, keyboard: int | None, *load: Any, environ: Mapping[str, str] | None = None
+    ) -> None:
+        self._spawn = partial(WorkerProcess, keyboard, environ)
         self._load = load
         self._idle: list[WorkerProcess] = []
         self._busy: set[WorkerProcess] = set()
@@ -95,7 +99,7 @@ class Pool:
                     raise WorkerLost("The server stopped before this request began.")
                 self._idle = [worker for worker in self._idle if worker.alive]
                 fresh = not self._idle
-                worker = WorkerProcess(self._keyboard) if fresh else self._idle.pop()
+                worker = self._spawn() if fresh else self._idle.pop()
                 self._busy.add(worker)
             try:
                 if fresh:

@@ -6,9 +6,9 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from coldcall.application import Application
 from coldcall.auth.gate import FixedGate
 from coldcall.clock.refreshing import Refreshing
-from coldcall.handler import Application
 from coldcall.local.store import LocalStore
 from coldcall.manifest.storage import Manifest
 from coldcall.protocol.request import Caller

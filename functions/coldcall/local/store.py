@@ -73,6 +73,10 @@ class LocalStore:
                 return id, body
         return None
 
+    def has_messages(self) -> bool:
+        """Those that a worker is busy with count too."""
+        return bool(self._run("SELECT id FROM queue LIMIT 1"))
+
     def finish(self, id: int) -> None:
         self._run("DELETE FROM queue WHERE id = ?", id)
 

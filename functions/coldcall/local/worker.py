@@ -86,11 +86,12 @@ class Jobs:
         manifest: Manifest,
         environ: dict[str, str],
         identity: setup.Identity | None,
+        folder: Path | None = None,
     ) -> None:
         os.environ.update(environ)
         caller = identity.caller(manifest) if identity else None
         self._caller = caller or Caller()
-        store = LocalStore(Path(root, FOLDER))
+        store = LocalStore(folder or Path(root, FOLDER))
         gate = FixedGate(caller) if caller else None
         self._application = setup.application(root, manifest, os.environ, gate, store, store)
 

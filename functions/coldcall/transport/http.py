@@ -101,7 +101,7 @@ class HttpEndpoint:
             for path in filter(lambda path: path.startswith("/files/"), http.paths):
                 download = partial(self._download, path.removeprefix("/files/"))
                 response = within(exchange.deadline - time.monotonic(), download)
-                exchange.outcome = "download" if response.status == 302 else "not_found"
+                exchange.outcome = "download" if response.status < 400 else "not_found"
                 return response
         document = self._gate.document(http.paths[0], exchange.deadline)
         if document is None:
