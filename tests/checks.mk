@@ -2,14 +2,18 @@
 
 # These start many programs, or carry large loads, so they run with the slow checks.
 SLOW := tests/cli tests/local tests/executors/test_mount_rules.py tests/schema/test_costs.py
+DEPLOYERS := tests/e2e/test_terraform_and_cdk.py
 # Many tests wait for a timer, so there is one more worker than there are processors.
 TEST_FLAGS := -n $(shell expr $$(getconf _NPROCESSORS_ONLN) + 1) $(addprefix --ignore=,$(SLOW) tests/e2e tests/compat tests/containers)
 
-.PHONY: e2e compat compat-pins sam-local sam-local-build lint bench fuzz
+.PHONY: e2e compat compat-pins sam-local sam-local-build terraform-and-cdk lint bench fuzz
 
 e2e: $(READY) ## The slow checks with outside programs, which they install into .e2e/
 	$(BIN)/pytest -q -n auto $(SLOW)
-	$(BIN)/pytest -q --durations 8 tests/e2e
+	$(BIN)/pytest -q --durations 8 tests/e2e --ignore=$(DEPLOYERS)
+
+terraform-and-cdk: $(READY) ## docs/terraform-and-cdk.md, followed on an emulator of AWS
+	$(BIN)/pytest -q $(DEPLOYERS)
 
 compat: $(READY) ## Client libraries, at pinned versions, against a varied set of tools
 	$(BIN)/pytest -q tests/compat

@@ -79,6 +79,16 @@ def conda_program(name, package):
     return _install_once(folder, package, install) / "bin" / name
 
 
+def npm_packages(name, *packages):
+    """A node_modules folder that has `packages`."""
+    folder = HOME / name
+
+    def install():
+        run("npm", "install", "--ignore-scripts", "--no-audit", "--prefix", folder, *packages)
+
+    return _install_once(folder, repr(packages), install) / "node_modules"
+
+
 @cache
 def node():
     """Node 22 or later, which the conformance suite needs, with the packages installed."""
@@ -126,7 +136,7 @@ def wait_for_port(port):
 
 
 @contextmanager
-def ministack(scratch):
+def ministack(scratch, scheme="http"):
     """An AWS emulator on loopback, which enforces IAM. Yields its URL."""
     port = free_port()
     env = {name: value for name, value in os.environ.items() if name != "AWS_ENDPOINT_URL"} | {
@@ -138,10 +148,11 @@ def ministack(scratch):
         "LAMBDA_EXECUTOR": "local",
         "DOCKER_HOST": f"unix://{scratch}/none.sock",
         "TMPDIR": str(scratch),
+        "USE_SSL": str(scheme == "https"),
     }
     with running([python_bin("ministack") / "ministack"], scratch / "log", env=env, cwd=scratch):
         wait_for_port(port)
-        yield f"http://127.0.0.1:{port}"
+        yield f"{scheme}://127.0.0.1:{port}"
 
 
 @contextmanager

@@ -1,6 +1,8 @@
 import json
 import os
 import shutil
+import ssl
+from pathlib import Path
 
 import boto3
 import pytest
@@ -19,6 +21,22 @@ def aws(tmp_path_factory):
         for name in "AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY":
             patch.setenv(name, "test")  # The root user of ministack's account.
         with toolchain.ministack(tmp_path_factory.mktemp("ministack")) as url:
+            yield Emulator(url)
+
+
+@pytest.fixture(scope="module")
+def aws_over_tls(tmp_path_factory):
+    """For the CDK, whose bucket refuses plain HTTP."""
+    scratch = tmp_path_factory.mktemp("ministack")
+    certificate, bundle = scratch / "ministack-tls/server.crt", scratch / "bundle.pem"
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("AWS_ACCESS_KEY_ID", "test")
+        patch.setenv("AWS_SECRET_ACCESS_KEY", "test")
+        patch.setenv("AWS_CA_BUNDLE", str(certificate))
+        with toolchain.ministack(scratch, "https") as url:
+            roots = Path(ssl.get_default_verify_paths().cafile)
+            bundle.write_text(certificate.read_text() + roots.read_text())
+            patch.setenv("SSL_CERT_FILE", str(bundle))
             yield Emulator(url)
 
 
@@ -73,6 +91,9 @@ class Emulator:
         flags = ["--config-file", root / "samconfig.toml", *flags]
         arguments = ["--stack-name", stack, *flags, "--parameter-overrides", *overrides]
         toolchain.sam(root, "deploy", *arguments, env=env)
+        return self.reach(stack)
+
+    def reach(self, stack):
         self._grant_secrets_by_arn(stack)
         self._make_worker_limits_numbers()
         [described] = self.client("cloudformation").describe_stacks(StackName=stack)["Stacks"]
