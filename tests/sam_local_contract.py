@@ -75,7 +75,7 @@ class UnderStartApi:
         assert (status, b"over 4,500,000 bytes" in body) == (501, True)
 
     def test_a_missing_secret_says_where_to_put_it(self, api):
-        advice = "set COLDCALL_SECRET_OTHER in .env, and run sam build again"
+        advice = "set COLDCALL_SECRET_OTHER in .env, run sam build, and restart sam local"
         assert advice in api.call("reveal", {"name": "other"}).failure
 
     def test_a_question_is_answered_by_link(self, api):

@@ -28,6 +28,10 @@ class EnvironmentSecrets:
 
     def get(self, name: str, fresh: bool) -> str:
         if (variable := variable_for(name)) not in self._environ:
-            where = " in .env, and run sam build again" if is_sam_local(self._environ) else ""
+            where = (
+                " in .env, run sam build, and restart sam local"
+                if is_sam_local(self._environ)
+                else ""
+            )
             raise MissingSecret(f"the secret {name!r} is not set. Locally, set {variable}{where}")
         return self._environ[variable]

@@ -9,6 +9,7 @@ import pytest
 from mcp import Client
 
 import toolchain
+from sam_local_contract import Invoker
 from support import MODERN, REPOSITORY, Reply, coldcall
 
 ANSWERS = {
@@ -65,6 +66,17 @@ def test_every_sample_event_is_answered_under_the_lambda_emulator(artifact, tmp_
             answer = json.load(urllib.request.urlopen(url, events[name]))
             reply = Reply(answer["statusCode"], answer["headers"], answer["body"])
             assert (reply.status, content in reply.body) == (status, True), reply.body
+
+
+def test_the_artifact_holds_the_stand_ins_of_sam_local(built, artifact, tmp_path):
+    env = json.loads((built / ".coldcall/sam-local.json").read_text())["McpFunction"]
+    env |= {"AWS_SAM_LOCAL": "true", "TMPDIR": str(tmp_path)}
+    with toolchain.lambda_emulator(artifact, tmp_path / "log", env) as url:
+        local = Invoker(
+            lambda event: urllib.request.urlopen(url, json.dumps(event).encode()).read()
+        )
+        local.call("store", {"method": "put", "arguments": ["note", "kept"]})
+        assert local.call("later").text == "kept"
 
 
 def test_sam_local_start_api_routes_everything_to_the_function(built):
