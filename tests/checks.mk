@@ -6,19 +6,28 @@ DEPLOYERS := tests/e2e/test_terraform_and_cdk.py
 # Many tests wait for a timer, so there is one more worker than there are processors.
 TEST_FLAGS := -n $(shell expr $$(getconf _NPROCESSORS_ONLN) + 1) $(addprefix --ignore=,$(SLOW) tests/e2e tests/compat tests/containers)
 
-.PHONY: e2e compat compat-pins sam-local sam-local-build terraform-and-cdk lint bench fuzz
+.PHONY: pins e2e compat compat-pins sam-local sam-local-build terraform-and-cdk lint bench fuzz
 
-e2e: $(READY) ## The slow checks with outside programs, which they install into .e2e/
+# This repository commits its pins without the addresses that a uv.lock holds.
+install: uv.lock
+uv.lock: requirements.txt
+	@rm -f $@
+
+pins: install ## Write requirements.txt from uv.lock, after a change of dependencies
+	$(BIN)/uv export -q --no-emit-local --no-hashes --no-header --no-annotate -o requirements.txt
+	@touch uv.lock
+
+e2e: install ## The slow checks with outside programs, which they install into .e2e/
 	$(BIN)/pytest -q -n auto $(SLOW)
 	$(BIN)/pytest -q --durations 8 tests/e2e --ignore=$(DEPLOYERS)
 
-terraform-and-cdk: $(READY) ## docs/terraform-and-cdk.md, followed on an emulator of AWS
+terraform-and-cdk: install ## docs/terraform-and-cdk.md, followed on an emulator of AWS
 	$(BIN)/pytest -q $(DEPLOYERS)
 
-compat: $(READY) ## Client libraries, at pinned versions, against a varied set of tools
+compat: install ## Client libraries, at pinned versions, against a varied set of tools
 	$(BIN)/pytest -q tests/compat
 
-compat-pins: $(READY) ## Pin again, after a change to a version in tests/compat/pins/*.in
+compat-pins: install ## Pin again, after a change to a version in tests/compat/pins/*.in
 	for wanted in tests/compat/pins/*.in; do \
 		$(BIN)/uv pip compile -q $$wanted --universal --python-version 3.11 --generate-hashes \
 			--no-header --no-annotate -o $${wanted%.in}.txt || exit; \
@@ -32,21 +41,22 @@ sam-local: $(SAM_LOCAL_BUILT) ## Every kind of tool under sam local. It needs a 
 
 sam-local-build: $(SAM_LOCAL_BUILT)
 
-$(SAM_LOCAL_BUILT): $(READY) Makefile template.yaml samconfig.toml tests/sam_local_project.py \
+$(SAM_LOCAL_BUILT): Makefile pyproject.toml template.yaml samconfig.toml tests/sam_local_project.py \
 		$(shell find functions infra tools tests/sam_local/projects -type f ! -name '*.pyc')
+	$(MAKE) install
 	rm -rf $(@D)
 	$(BIN)/python tests/sam_local_project.py $(@D)
 	@touch $@
 
-lint: $(READY)
+lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-bench: $(READY) ## Not a test: it prints the tables of docs/performance.md. Linux only.
+bench: install ## Not a test: it prints the tables of docs/performance.md. Linux only.
 	PYTHONPATH=tests $(BIN)/python -m bench $(BENCH_FLAGS)
 
-fuzz: $(READY) ## Each parser under atheris for FUZZ_SECONDS
+fuzz: install ## Each parser under atheris for FUZZ_SECONDS
 	$(BIN)/uv pip install -q -p .venv atheris
 	for target in events headers bodies cursors state uris searches marks pages routes; do \
 		PYTHONPATH=tests $(BIN)/python tests/fuzz.py $$target -max_total_time=$(or $(FUZZ_SECONDS),60) || exit; \

@@ -132,8 +132,7 @@ def ours(count, folder):
     """The real artifact. One tool in ten is for a group that the caller is not in."""
     source = folder.with_name(folder.name + "-source")
     (source / "tools").mkdir(parents=True)
-    for name in "template.yaml", "requirements.txt":
-        shutil.copy(REPOSITORY / name, source)
+    shutil.copy(REPOSITORY / "template.yaml", source)
     (source / "pyproject.toml").write_text('[project]\nname = "bench"\n')
     for number in range(count):
         decorator = '@tool(groups=["staff"])' if is_hidden(number) else "@tool"

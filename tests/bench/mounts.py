@@ -46,8 +46,7 @@ PROCESSOR_ROWS = {
 def ours(kind, folder):
     source = folder.with_name(folder.name + "-source")
     (source / "tools").mkdir(parents=True)
-    for name in "template.yaml", "requirements.txt":
-        shutil.copy(REPOSITORY / name, source)
+    shutil.copy(REPOSITORY / "template.yaml", source)
     project = f'[project]\nname = "bench"\ndependencies = ["{SERVER}", "{SDK}"]\n'
     (source / "pyproject.toml").write_text(project)
     (source / "tools/clock.py").write_text("from coldcall import mount\n" + MOUNTS[kind])

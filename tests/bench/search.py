@@ -35,8 +35,7 @@ app = server.http_app(json_response=True, stateless_http=True)
 
 def project(folder, kind, tools):
     (folder / "tools").mkdir(parents=True)
-    for name in "template.yaml", "requirements.txt":
-        shutil.copy(REPOSITORY / name, folder)
+    shutil.copy(REPOSITORY / "template.yaml", folder)
     (folder / "pyproject.toml").write_text(f'[tool.coldcall]\nsearch = "{kind}"\n')
     (folder / "tools/main.py").write_text("from coldcall import tool\n" + FUNCTIONS)
     (folder / "tools/tools.json").write_text(json.dumps(tools))

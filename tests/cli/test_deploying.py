@@ -37,7 +37,7 @@ def deploy(made, tmp_path):
         config.write_text(config.read_text().replace(heading, f"{heading}{setting}\n"))
         with Loopback(lambda request: (stack[0], stack[1].encode())) as aws:
             env |= {"AWS_ENDPOINT_URL": aws.url, "PATH": f"{tmp_path}:{os.environ['PATH']}"}
-            make = ["make", "deploy", f"BIN={Path(sys.executable).parent}", "-o", ".venv/ready"]
+            make = ["make", "deploy", f"BIN={Path(sys.executable).parent}", "-o", "install"]
             options = {"cwd": root, "env": os.environ | env, "capture_output": True, "text": True}
             done = subprocess.run(make, input=typed, **options)
         assert "Traceback" not in done.stderr

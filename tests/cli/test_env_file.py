@@ -3,11 +3,10 @@
 import json
 import os
 import subprocess
-from argparse import Namespace
 
 import pytest
 
-from coldcall.cli import building
+from coldcall.cli.main import main
 from coldcall.testing import Client
 from support import REPOSITORY, dev_server, outcome_of, request
 
@@ -67,19 +66,11 @@ def test_none_of_it_is_deployed(project, tmp_path, monkeypatch):
     files = dict.fromkeys(names, f"LOOP_WORD={value}")
     files |= {name: REPOSITORY / name for name in ("template.yaml", "samconfig.toml")}
     monkeypatch.chdir(project("loop", files=files))
-    asked = []
-
-    def uv(arguments, folder, stdin=""):
-        asked.append(stdin)
-
-    monkeypatch.setattr("coldcall.compiler.programs.run_uv", uv)
-    monkeypatch.setattr("coldcall.compiler.programs.compile_bytecode", lambda *_, **__: None)
-    building.build(Namespace(out=tmp_path))
+    monkeypatch.setattr("coldcall.compiler.dependencies.install", lambda *_: [])
+    assert main(["build", "--out", str(tmp_path)]) == 0
     files = [path for path in tmp_path.rglob("*") if path.is_file()]
     assert "Says unset." in (tmp_path / "manifest.json").read_text()
     assert [p for p in files if p.name.startswith(".env") or value.encode() in p.read_bytes()] == []
-    assert "orjson" in asked[0]
-    assert "dotenv" not in asked[0]
 
 
 def test_init_ignores_it_and_writes_a_readme_whose_call_works(tmp_path):

@@ -1,8 +1,14 @@
 """`init` and `upgrade` keep what is the owner's."""
 
+import resource
+import subprocess
+import tomllib
 import zipfile
+from functools import partial
 
-from support import outcome_of
+import pytest
+
+from support import REPOSITORY, outcome_of
 
 
 def test_init_writes_over_nothing(tmp_path):
@@ -37,3 +43,48 @@ def test_an_upgrade_merges_the_templates_and_keeps_what_is_the_owners(tmp_path):
     assert (template.read_text(), tasks.read_text()) == (expected, conflicting)
     assert (tmp_path / "tools/clock.py").read_text() == "mine"
     assert list((tmp_path / "vendor").iterdir()) == [wheel]
+
+
+def as_released(root, line_ending=b"\n"):
+    """A project that commit 7ffdf00 made, with a wheel that has only its scaffold."""
+    names = "template.yaml", "samconfig.toml", "Makefile", "requirements.txt", ".gitignore"
+    places = {name: name for name in names}
+    places["pyproject.toml"] = "functions/coldcall/cli/scaffold/pyproject.toml.in"
+    (root / "vendor").mkdir()
+    with zipfile.ZipFile(root / "vendor/coldcall-0.1.0-py3-none-any.whl", "w") as wheel:
+        for name, place in places.items():
+            data = subprocess.check_output(["git", "show", f"7ffdf00:{place}"], cwd=REPOSITORY)
+            wheel.writestr(f"coldcall/cli/scaffold/{name}", data)
+            (root / name).write_bytes(data.replace(b"\n", line_ending))
+
+
+def contents(root):
+    return {p.relative_to(root): p.read_bytes() for p in root.rglob("*") if p.is_file()}
+
+
+@pytest.mark.parametrize("ending", [b"\n", b"\r\n"])
+def test_an_upgrade_makes_a_uv_project_whatever_its_line_endings(tmp_path, ending):
+    as_released(tmp_path, ending)
+    assert outcome_of(tmp_path, "upgrade")[0] == 0
+    template = (REPOSITORY / "template.yaml").read_bytes()
+    assert (tmp_path / "template.yaml").read_bytes() == template.replace(b"\n", ending)
+    settings = tomllib.loads((tmp_path / "pyproject.toml").read_text())
+    assert settings["project"]["dependencies"] == ["coldcall"]
+    assert (tmp_path / settings["tool"]["uv"]["sources"]["coldcall"]["path"]).exists()
+    assert (tmp_path / ".python-version").read_text() == "3.13\n"
+    assert "uv.lock" not in (tmp_path / ".gitignore").read_text()
+    ours, theirs = (
+        tomllib.loads((root / "samconfig.toml").read_text()) for root in (REPOSITORY, tmp_path)
+    )
+    assert theirs == ours
+
+
+@pytest.mark.parametrize("room", [0, 1_000, 100_000])
+def test_an_upgrade_that_runs_out_of_room_can_be_run_again(tmp_path_factory, room):
+    whole, stopped = (tmp_path_factory.mktemp("shop") for _ in range(2))
+    for root in whole, stopped:
+        as_released(root)
+    limit = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (room, room))
+    assert outcome_of(stopped, "upgrade", preexec_fn=limit)[0] == 2
+    assert [outcome_of(root, "upgrade")[0] for root in (whole, stopped)] == [0, 0]
+    assert contents(stopped) == contents(whole)

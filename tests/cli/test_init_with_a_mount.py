@@ -33,7 +33,7 @@ def test_a_factorys_arguments_and_the_requirements_stay_text(tmp_path):
     outcome_of(tmp_path, "init", ".", "--mount", f"{NOTES}:create({AWKWARD!r})", *flags)
     assert Client(tmp_path).call("named").text == AWKWARD
     settings = tomllib.loads((tmp_path / "pyproject.toml").read_text())
-    assert settings["project"]["dependencies"] == needs
+    assert settings["project"]["dependencies"] == ["coldcall", *needs]
     assert "instructions" not in settings["tool"]["coldcall"]
 
 
@@ -81,14 +81,6 @@ def test_modules_beside_the_file_are_pointed_out():
 def test_a_refusal_writes_nothing(tmp_path, flags):
     assert outcome_of(tmp_path, "init", "shop", *flags)[0] == 2
     assert not (tmp_path / "shop").exists()
-
-
-def test_an_upgrade_tells_only_a_project_with_the_pin_how_to_drop_it(tmp_path):
-    outcome_of(tmp_path, "init", ".")
-    assert "mcp<2" not in outcome_of(tmp_path, "upgrade")[1]
-    settings = tmp_path / "pyproject.toml"
-    settings.write_text(settings.read_text().replace('"mcp"', '"mcp>=2.4"'))
-    assert 'change "mcp>=2.4" to "mcp"' in outcome_of(tmp_path, "upgrade")[1]
 
 
 def test_a_command_that_dies_on_the_newer_sdk_is_told_to_pin_the_older(tmp_path):

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from coldcall.compiler import cache, programs, stack
+from coldcall.compiler import cache, interpreter, stack
 from coldcall.compiler.problems import BuildError
 from support import REPOSITORY, copy_project, outcome_of
 
@@ -69,7 +69,7 @@ def test_a_packages_file_for_python_2_does_not_stop_the_rest_from_compiling(tmp_
     (folder / "_py2.py").write_text("print 'two'")
     (folder / "used.py").touch()
     with cache.opened(tmp_path) as kept:
-        programs.compile_bytecode(target, folder, kept, strict=False)
+        interpreter.compile_bytecode(target, folder, kept, strict=False)
         assert [path.name.partition(".")[0] for path in folder.rglob("*.pyc")] == ["used"]
         with pytest.raises(BuildError, match=r"_py2\.py"):
-            programs.compile_bytecode(target, folder, kept)
+            interpreter.compile_bytecode(target, folder, kept)

@@ -32,7 +32,9 @@ def state(folder):
 def test_pandas_and_matplotlib_fit_and_draw_without_writing_beside_themselves(tmp_path):
     coldcall(tmp_path, "init", root := tmp_path / "charts", check=True)
     settings = (root / "pyproject.toml").read_text()
-    (root / "pyproject.toml").write_text(settings.replace("= []", '= ["pandas", "matplotlib"]'))
+    (root / "pyproject.toml").write_text(
+        settings.replace('["coldcall"', '["coldcall", "pandas", "matplotlib"')
+    )
     shutil.copy(PROJECTS / "charts.py", root / "tools")
     for name in ".env", "tools/.env":
         (root / name).write_text("SECRET=1")
@@ -62,7 +64,7 @@ def test_pandas_and_matplotlib_fit_and_draw_without_writing_beside_themselves(tm
 @pytest.fixture(scope="module")
 def shared(tmp_path_factory):
     """One project for the rest, so that each test meets the cache that the others left."""
-    files = {name: REPOSITORY / name for name in ("template.yaml", "requirements.txt")}
+    files = {"template.yaml": REPOSITORY / "template.yaml"}
     return copy_project(PROJECTS / "double", tmp_path_factory.mktemp("shared"), files=files)
 
 
@@ -70,7 +72,6 @@ def shared(tmp_path_factory):
 def root(shared):
     configure(shared)
     shutil.copy(REPOSITORY / "template.yaml", shared)
-    shutil.copy(REPOSITORY / "requirements.txt", shared)
     return shared
 
 
@@ -170,20 +171,15 @@ def test_a_changed_local_wheel_is_deployed(root):
             wheel.writestr("shelf-1.dist-info/RECORD", "")
         assert (build(root) / "shelf/data.txt").read_text() == text
         assert not (root / "out/shelf/.env").exists()
-        # The tool of the same name replaced the link, and was not written through it.
-        assert (root / ".aws-sam/coldcall/packages/tools/main.py").read_text() == text
+        assert (root / "out/tools/main.py").read_text() != text
 
 
 def test_a_changed_pin_and_then_architecture_are_followed(root):
-    assert not list(build(root).glob("jmespath-1.0.1.*"))
-    pinned = root / "requirements.txt"
-    pins = [
-        "jmespath==1.0.1" if line.startswith("jmespath==") else line.rstrip(" \\")
-        for line in pinned.read_text().splitlines()
-        if "--hash" not in line
-    ]
-    pinned.write_text("\n".join(pins))
-    assert list(build(root).glob("jmespath-1.0.1.*"))
+    for version in "4.9.0", "4.10.0":
+        configure(root, [f"humanize=={version}"])
+        assert [path.name for path in build(root).glob("humanize-*")] == [
+            f"humanize-{version}.dist-info"
+        ]
     template = root / "template.yaml"
     template.write_text(template.read_text().replace("x86_64", "arm64"))
     assert {path.read_bytes()[18] for path in build(root).rglob("*.so")} == {183}  # AArch64

@@ -28,8 +28,7 @@ def test_a_query_that_shares_no_word_finds_its_tool(tmp_path):
 
 def test_the_artifact_searches_with_no_other_package_in_reach(tmp_path):
     root = copy_project(CATALOGUE, tmp_path / "project", 'search = "meaning"')
-    for name in "template.yaml", "requirements.txt":
-        shutil.copy(REPOSITORY / name, root)
+    shutil.copy(REPOSITORY / "template.yaml", root)
     coldcall(root, "build", "--out", tmp_path / "artifact", check=True)
     assert not any((tmp_path / "artifact" / name).exists() for name in ("numpy", "onnxruntime"))
 

@@ -85,7 +85,7 @@ class Environment:
         flags = []
         if self.venv:
             (root / ".venv").symlink_to(self.venv)
-            flags = ["--old-file", ".venv/ready"]
+            flags = ["--old-file", "install"]
         assert "1 passed" in run("make", "test", *flags, cwd=root, env=os.environ | QUIET).stdout
         self.venv = self.venv or root / ".venv"
         return root
@@ -152,7 +152,6 @@ def test_a_server_of_the_sdk_is_mounted_by_its_url(environment, tmp_path):
     assert 0 < opened == log.read_text().count("DELETE /mcp")
 
 
-def test_a_url_is_tried_or_the_older_sdk_is_named_as_the_reason(environment):
+def test_a_url_is_reached_whichever_sdk_the_project_has(environment):
     done = environment.coldcall(environment.roots[0], "list", "--url", CLOSED_URL, check=False)
-    expected = {"sdk1": "an older one is installed", "sdk2": "coldcall doctor"}[environment.sdk]
-    assert (done.returncode, expected in done.stderr) == (2, True), done.stderr
+    assert (done.returncode, "coldcall doctor" in done.stderr) == (2, True), done.stderr

@@ -10,7 +10,7 @@ from support import CLOSED_URL, REPOSITORY
 from toolchain import conda_program, copy_repository, run, sam
 
 OWNED = {
-    *(".github", ".gitignore", "Makefile", "events", "infra", "pyproject.toml", "requirements.txt"),
+    *(".github", ".gitignore", "Makefile", "events", "infra", "pyproject.toml", ".python-version"),
     *("README.md", "samconfig.toml", "template.yaml", "tests", "tools", "vendor"),
 }
 
@@ -42,14 +42,14 @@ def test_install_init_call_and_build(aws, tmp_path, origin):
     assert {path.name for path in first.iterdir()} == OWNED
     shutil.copy(REPOSITORY / "tests/e2e/projects/double.py", first / "tools")
     assert run(program, "-C", first, "call", "double", "--json", '{"n": 4}').stdout == "8\n"
-    assert "pip install" in run(program, "list", "--url", CLOSED_URL, check=False).stderr
+    assert "coldcall doctor" in run(program, "list", "--url", CLOSED_URL, check=False).stderr
 
     commit(first)
     run("git", "clone", "-q", first, clone := tmp_path / "clone")
     for folder in source, environment, first:
         shutil.rmtree(folder)
     assert "1 passed" in run("make", "test", cwd=clone).stdout
-    assert "coldcall" not in (clone / "requirements.txt").read_text()
+    assert run("git", "status", "--short", cwd=clone).stdout == "?? uv.lock\n"
     run(clone / ".venv/bin/coldcall", "check", cwd=clone)
     sam(clone, "build")
     assert (clone / ".aws-sam/build/McpFunction/tools/double.py").exists()

@@ -30,8 +30,7 @@ def stuck(project):
 
 
 def test_it_answers_first_and_the_next_caller_gets_a_new_one(stuck, tmp_path):
-    for name in "template.yaml", "requirements.txt":
-        shutil.copy(REPOSITORY / name, stuck)
+    shutil.copy(REPOSITORY / "template.yaml", stuck)
     settings = (stuck / "pyproject.toml").read_text()
     (stuck / "pyproject.toml").write_text(
         settings.replace("[tool", 'dependencies = ["numpy"]\n[tool')

@@ -175,9 +175,12 @@ def test_the_next_deploy_replaces_nothing_that_holds_data(upgraded, name):
             assert before[id].get(key) == after[id].get(key)
 
 
-def test_the_owner_is_told_how_to_ask_by_link_and_it_stays_off(upgraded):
-    assert "`ask_by_link = true`" in upgraded.said
-    assert "ask_by_link" not in (upgraded.root / "pyproject.toml").read_text()
+def test_the_pins_become_a_lock_that_git_does_not_ignore(upgraded):
+    pins = (upgraded.root / "requirements.txt").read_text()
+    locked = run(uv.find_uv_bin(), "export", "--frozen", cwd=upgraded.root).stdout
+    for name in "jmespath", "certifi", "pytest":
+        assert re.search(rf"(?m)^{name}==\S+", pins)[0] in locked.split()
+    assert "uv.lock" not in (upgraded.root / ".gitignore").read_text()
 
 
 @pytest.mark.parametrize("saved", ["saved.json", "artifact/manifest.json"])

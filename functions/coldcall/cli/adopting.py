@@ -53,7 +53,7 @@ def replace_samples(
     scaffold: dict[str, bytes], mount: Mount, requirements: Sequence[str]
 ) -> dict[str, bytes]:
     # JSON's way of writing printable text is also TOML's.
-    listed = f"dependencies = {json.dumps(requirements, ensure_ascii=False)}".encode()
+    listed = json.dumps(["coldcall", *requirements], ensure_ascii=False).encode()
     settings = re.sub(rb"(?m)^instructions = .*\n", b"", scaffold["pyproject.toml"])
     module = (
         f"from coldcall import mount\n{mount.imports}\n"
@@ -61,7 +61,7 @@ def replace_samples(
         f'mounted = mount({mount.argument}, publish="*")\n'
     )
     return {path: data for path, data in scaffold.items() if not path.startswith(_SAMPLES)} | {
-        "pyproject.toml": settings.replace(b"dependencies = []", listed),
+        "pyproject.toml": settings.replace(b'["coldcall"]', listed),
         MODULE: module.encode(),
         "tests/test_mounted.py": _TEST,
         **mount.copies,

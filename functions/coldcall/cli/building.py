@@ -6,8 +6,8 @@ from argparse import Namespace
 from pathlib import Path
 
 from coldcall.cli import sam_local, terminal
-from coldcall.cli.main import FAILED, CommandError
-from coldcall.compiler import artifact, changes, embedding, lint, stack
+from coldcall.cli.main import FAILED, CommandError, run_again
+from coldcall.compiler import artifact, changes, embedding, lint, lock, project, stack, virtualenv
 from coldcall.compiler.manifest import Compiled, compile_project
 from coldcall.compiler.problems import BuildError
 from coldcall.local import envfile
@@ -61,9 +61,13 @@ def _changes(path: str, result: Compiled) -> list[str]:
         raise CommandError(f"{path} is not a manifest that can be read: {error}") from None
 
 
-def build(options: Namespace) -> None:
-    root, result = Path.cwd(), compiled()
+def build(options: Namespace) -> int:
+    root = project.read(Path.cwd()).root
     target = stack.target(root, options.python, options.architecture)
+    if lock.covers_coldcall(root) and not options.no_sync:
+        # The manifest is made from what the project's tests import, wherever this was run from.
+        return run_again(options, virtualenv.sync(root))
+    result = compiled()
     if problems := stack.check(root, result.manifest):
         raise BuildError(*problems)
     size, warnings = artifact.build(root, result.manifest, Path(options.out), target)
@@ -72,3 +76,4 @@ def build(options: Namespace) -> None:
     print(
         f"Built {len(result.manifest.entries('tools'))} tools into {options.out} ({size >> 20} MB)"
     )
+    return 0

@@ -9,11 +9,13 @@ from pathlib import Path
 from types import FunctionType
 from typing import TYPE_CHECKING, Any, TextIO
 
+import uv
+
 from coldcall.api.declarations import declared_in
 from coldcall.api.loading import PACKAGE
 from coldcall.auth.access import AccessRules
 from coldcall.cli import building, deployed, pairs, serving, terminal
-from coldcall.cli.main import FAILED, CommandError
+from coldcall.cli.main import FAILED, CommandError, run_again
 from coldcall.codec import Json
 from coldcall.local import debugger, envfile, events
 from coldcall.local.logs import ReadableLog
@@ -27,6 +29,8 @@ from coldcall.testing import Client, Refused
 
 if TYPE_CHECKING:
     from coldcall.cli.remote import Remote
+
+_CLIENT = "mcp~=2.4"
 
 
 def list_tools(options: Namespace) -> None:
@@ -59,7 +63,7 @@ def _unlisted(manifest: Manifest, caller: Caller) -> list[str]:
 
 
 def call(options: Namespace) -> int:
-    given, remote = _arguments(options), _remote(options)
+    remote, given = _remote(options), _arguments(options)
     answer = _agree if options.yes else terminal.ask if sys.stdin.isatty() else None
 
     def arguments(tools: list[Json]) -> Json:
@@ -123,7 +127,14 @@ def _remote(options: Namespace) -> "Remote | None":
         return None
     if options.claims is not None:
         raise CommandError("--claims is for the local caller. A server reads them from a token.")
-    from coldcall.cli.remote import Remote  # The official client is an extra.
+    try:
+        from coldcall.cli.remote import Remote
+    except ImportError:
+        if options.no_sync:
+            raise
+        # In the project's own environment, the client could hold back a package that is deployed.
+        layered = ["run", "-q", "--no-project", "--python", sys.executable, "--with", _CLIENT]
+        sys.exit(run_again(options, uv.find_uv_bin(), *layered, "python"))
 
     found = {"McpUrl": options.url} if options.url else deployed.outputs(options)
     token = options.token or os.environ.get("COLDCALL_TOKEN") or deployed.token(found)

@@ -4,9 +4,11 @@ import argparse
 import atexit
 import importlib
 import os
+import subprocess
 import sys
 import threading
 from collections.abc import Sequence
+from pathlib import Path
 
 from coldcall.cli import screen
 from coldcall.compiler.problems import BuildError
@@ -32,9 +34,16 @@ def main(argv: Sequence[str] | None = None) -> int:
     return status
 
 
+def run_again(options: argparse.Namespace, *python: str | Path) -> int:
+    """The same command, in an environment that was made ready for it."""
+    folder, words = options.given
+    return subprocess.call([*python, "-P", "-m", "coldcall", "--no-sync", *words], cwd=folder)
+
+
 def _run(argv: Sequence[str] | None) -> int:
     screen.guard()
     options = _parse(argv)
+    options.given = Path.cwd(), sys.argv[1:] if argv is None else argv
     module, _, name = options.run.partition(".")
     try:
         os.chdir(options.directory)
@@ -73,6 +82,7 @@ def _parser() -> argparse.ArgumentParser:
         prog="coldcall", description="Python functions as MCP tools, on AWS Lambda."
     )
     parser.add_argument("-C", dest="directory", default=".", metavar="DIR", help="run in DIR")
+    parser.add_argument("--no-sync", action="store_true", help=argparse.SUPPRESS)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
     def command(name: str, run: str, summary: str) -> argparse.ArgumentParser:
@@ -160,7 +170,7 @@ def _parser() -> argparse.ArgumentParser:
 
     _add_user_actions(command("users", "", "manage the pool's users, and any user's data"))
 
-    command("upgrade", "projects.upgrade", "move a project to this release of coldcall")
+    command("upgrade", "upgrading.upgrade", "move a project to this release of coldcall")
     return parser
 
 

@@ -1,31 +1,19 @@
 """Any MCP server, through the official client."""
 
 import asyncio
-import importlib.util
 import sys
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Any
 
+from mcp import Client, MCPError, types
+from mcp.client.oauth import BearerAuth, BrowserAuth, RegisteredClient, ServerSettings
+
 from coldcall.auth import issuer
 from coldcall.auth.urls import is_secure, metadata_urls
+from coldcall.cli import waiting
 from coldcall.cli.main import CommandError
 from coldcall.codec import Json
-
-try:
-    from mcp import Client, MCPError, types
-    from mcp.client.oauth import BearerAuth, BrowserAuth, RegisteredClient, ServerSettings
-
-    from coldcall.cli import waiting
-except ImportError:
-    if importlib.util.find_spec("mcp"):  # A mounted server may need the one that is here.
-        raise CommandError(
-            "a URL needs the official client, mcp 2.4 or later, and an older one is installed. "
-            "To leave that as it is, run the same command in the project's folder with this in "
-            "place of `coldcall`:\n"
-            '  .venv/bin/uv tool run --from vendor/coldcall-*.whl --with "mcp>=2.4" coldcall'
-        ) from None
-    raise CommandError('a URL needs the official client. Run: pip install "mcp>=2.4"') from None
 
 CALLBACK = "http://localhost:8787/callback"
 """One that the stack's public client allows."""

@@ -11,7 +11,7 @@ from coldcall.compiler import (
     dependencies,
     embedding,
     exclusions,
-    programs,
+    interpreter,
     project,
     scan,
     stack,
@@ -46,16 +46,16 @@ def build(root: Path, manifest: Manifest, out: Path, target: stack.Platform) -> 
         _check_replaceable(out)
         source = project.read(root)
         folder = kept.draft()
-        dependencies.install(source, target, folder, manifest, kept)
+        warnings = dependencies.install(source, target, folder, manifest, kept)
         cache.link(_runtime(target, kept), folder)
         for path in scan.files(root):
             cache.copy(path, folder / path.relative_to(root))
         (folder / MANIFEST).unlink(missing_ok=True)
         (folder / MANIFEST).write_bytes(manifest.encode())
         embedding.copy_tokens(manifest, folder)
-        warnings = exclusions.apply(source.exclude, folder, root)
+        warnings += exclusions.apply(source.exclude, folder, root)
         trimming.apply(folder, source, manifest)
-        programs.compile_bytecode(target, folder, kept, "tools")
+        interpreter.compile_bytecode(target, folder, kept, "tools")
         size = _checked_size(folder, warnings)
         _move(folder, out)
     return Built(size, warnings)
@@ -64,7 +64,7 @@ def build(root: Path, manifest: Manifest, out: Path, target: stack.Platform) -> 
 def _runtime(target: stack.Platform, kept: cache.Cache) -> Path:
     def fill(folder: Path) -> None:
         shutil.copytree(_PACKAGE, folder / "coldcall", ignore=_NOT_DEPLOYED)
-        programs.compile_bytecode(target, folder, kept)
+        interpreter.compile_bytecode(target, folder, kept)
 
     names = [name for name, _ in cache.files(_PACKAGE) if "__pycache__" not in name]
     return kept.folder("runtime", [target, {n: (_PACKAGE / n).read_bytes() for n in names}], fill)

@@ -1,98 +1,136 @@
-"""Installs the project's pinned dependencies for the function's platform, on any host."""
+"""Installs the project's locked dependencies for the function's platform, on any host."""
 
 import importlib.metadata
 import os
 import re
 import shutil
-import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from coldcall.compiler import cache, imports, programs, project, suites
+from coldcall.compiler import cache, imports, interpreter, lock, parity, programs, project, suites
 from coldcall.compiler.problems import BuildError, Problem
 from coldcall.compiler.stack import Platform
 from coldcall.manifest.storage import Manifest
 from coldcall.manifest.targets import MountTarget
 
-LOCK = "requirements.txt"
-
 # What only the command line needs, by the name that imports it. Shipped if a tool does so.
 _BUILD_ONLY = {
     "uv": "uv",
-    "botocore": "awscrt",  # Only its extra. boto3 brings the rest.
+    "awscrt": "awscrt",
     "python-dotenv": "dotenv",
     "pyyaml": "yaml",
     "docstring-parser": "docstring_parser",
+    "tomlkit": "tomlkit",
     "uritemplate": "uritemplate",
 }
 _FOR_THE_PAGE = {"authlib": "authlib", "jinja2": "jinja2"}
 _FOR_SEARCH = {"pystemmer": "Stemmer"}
 
+_FOR_LAMBDA = re.compile(r"^Tag: .*-(any|manylinux\S*)\s*$", re.MULTILINE)
+_NO_WHEEL = re.compile(r"failed to build|not compatible|wheel for the current platform", re.I)
+_GET_A_WHEEL = (
+    "Compiled code needs a manylinux wheel for {0.platform} and Python {0.python}. Use a release "
+    "or a package that has one, or build one with cibuildwheel and add that file with `uv add`."
+)
+
 
 def install(
     source: project.Project, target: Platform, folder: Path, manifest: Manifest, kept: cache.Cache
-) -> None:
-    imported = imports.of_tools(source.root, guarded=False)
-    own = [line for line in importlib.metadata.requires("coldcall") or () if "extra ==" not in line]
+) -> list[Problem]:
+    """Returns the warnings."""
+    root, imported = source.root, imports.of_tools(source.root, guarded=False)
     optional = _BUILD_ONLY | ({} if manifest.has_page else _FOR_THE_PAGE)
     optional |= {} if manifest.settings.search else _FOR_SEARCH
     unwanted = {name for name, module in optional.items() if module not in imported}
-    wanted = [line for line in [*own, *source.dependencies] if _name(line) != "coldcall"]
-    # A line that is not coldcall's own was added by the project, whatever it names.
-    wanted = [line for line in wanted if _name(line) not in unwanted or line not in own]
+    if lock.covers_coldcall(root):
+        pylock = lock.deployed(root, kept.draft(), unwanted)
+    else:
+        pylock = _as_installed_here(source, target, kept.draft(), unwanted)
+    installer = _Installer(root, target, kept)
 
-    pins = _resolve(wanted, source.root, target, kept)
-    cache.link(_packages(pins, source.root, target, kept), folder)
+    remote = pylock.write("remote", [each for each in pylock.packages if not each.paths])
+    recipe = [path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))]
+    inputs = [remote.read_bytes(), target, installer.suites, recipe]
+    cache.link(kept.folder("packages", inputs, lambda to: installer.fill(to, remote)), folder)
+
+    problems: list[Problem] = []
+    if local := [each for each in pylock.packages if each.paths]:
+        own = kept.draft()  # It is not kept, since only building a package shows what it holds.
+        installer.install(own, pylock.write("local", local), "--refresh")
+        problems += parity.left_out(own)
+        imported = parity.imported_by(own) | imported
+        installer.finish(own)
+        cache.link(own, folder)
+
     targets = [entry.target for entry in manifest.entries()]
     mounted = {t.program for t in targets if isinstance(t, MountTarget) and t.program}
-    if missing := _not_shipped(imported, folder) + _keep_programs(mounted, folder):
-        raise BuildError(*missing)
+    problems += parity.other_releases(folder, target)
+    problems += parity.not_shipped(imported, folder, installer.standard)
+    problems += _keep_programs(mounted, folder)
+    if any(problem.fatal for problem in problems):
+        raise BuildError(*problems)
+    return problems
 
 
-def _resolve(wanted: list[str], root: Path, target: Platform, kept: cache.Cache) -> Path:
-    """A file that gives every package's version and hashes."""
-    lock = _read(root / LOCK)
-
-    def fill(folder: Path) -> None:
-        (folder / LOCK).write_bytes(lock)  # uv keeps the versions that it finds there.
-        flags = ["--generate-hashes", "--no-header", "--no-annotate", "-o", str(folder / LOCK)]
-        programs.run_uv(["pip", "compile", "-", *flags, *_flags(target)], root, "\n".join(wanted))
-
-    settings = [_read(root / project.FILE), _read(root / "uv.toml")]
-    environ = sorted(item for item in os.environ.items() if item[0].startswith("UV_"))
-    pins = kept.folder("pins", [wanted, lock, target, settings, environ], fill) / LOCK
-    words = set(pins.read_bytes().split())
-    # A path, a URL or a package that is not pinned may lead to something else next time.
-    if any(b"/" in word for word in words) or not words <= set(lock.split()):
-        kept.forget("pins")
-    return pins
+def _as_installed_here(
+    source: project.Project, target: Platform, folder: Path, unwanted: set[str]
+) -> lock.Pylock:
+    """For a project that does not depend on coldcall, and so borrows this environment."""
+    own = [line for line in importlib.metadata.requires("coldcall") or () if "extra ==" not in line]
+    wanted = "\n".join(line for line in own if lock.canonical(line) not in unwanted)
+    installed = [f"{each.name}=={each.version}" for each in importlib.metadata.distributions()]
+    (constraints := folder / "installed.txt").write_text("\n".join(installed))
+    sources = [project.FILE, "-"] if source.dependencies else ["-"]
+    arguments = ["pip", "compile", *sources, "--constraints", str(constraints), *_platform(target)]
+    return lock.make(arguments, source.root, folder, wanted)
 
 
-def _packages(pins: Path, root: Path, target: Platform, kept: cache.Cache) -> Path:
-    imported = imports.of_tools(root, guarded=True)
-    needed_suites = sorted(name for name in imported if name.split(".")[-1] == suites.NAME)
+class _Installer:
+    def __init__(self, root: Path, target: Platform, kept: cache.Cache) -> None:
+        self._root, self._target, self._kept = root, target, kept
+        self.standard = interpreter.standard_modules(target, kept)
+        imported = imports.of_tools(root, guarded=True)
+        self.suites = sorted(name for name in imported if name.split(".")[-1] == suites.NAME)
 
-    def fill(folder: Path) -> None:
-        flags = ["--require-hashes", "-r", str(pins), "--link-mode", "copy", *_flags(target)]
-        programs.run_uv(["pip", "install", *flags, "--target", str(folder)], root)
-        for path in list(_dead_weight(folder)):
+    def fill(self, folder: Path, pylock: Path) -> None:
+        self.install(folder, pylock)
+        self.finish(folder)
+
+    def install(self, folder: Path, pylock: Path, *flags: str) -> None:
+        advice = _GET_A_WHEEL.format(self._target)
+        flags += ("--python", interpreter.find(self._target, self._kept), *_platform(self._target))
+        flags += ("--link-mode", "copy", "--target", str(folder))
+        try:
+            programs.run_uv(["pip", "install", "-r", str(pylock), *flags], self._root)
+        except BuildError as error:
+            if not _NO_WHEEL.search(str(error)):
+                raise
+            raise BuildError(*error.problems, Problem(project.FILE, 0, advice)) from None
+        for each in importlib.metadata.distributions(path=[str(folder)]):
+            if not _FOR_LAMBDA.search(each.read_text("WHEEL") or ""):
+                cause = f"{each.name} {each.version} is compiled for this machine, not for Lambda."
+                raise BuildError(Problem(project.FILE, 0, f"{cause} {advice}"))
+
+    def finish(self, folder: Path) -> None:
+        # Lambda puts the artifact first on the path, where these would hide Python's own.
+        hiding = [path for path in folder.iterdir() if path.name.split(".")[0] in self.standard]
+        for path in [*hiding, *_dead_weight(folder)]:
             if path.is_file():
                 path.unlink()
-        suites.remove(folder, needed_suites)
+            elif path in hiding:
+                shutil.rmtree(path)
+        suites.remove(folder, self.suites)
         # A package can hold files that it never imports, such as those for Python 2.
-        programs.compile_bytecode(target, folder, kept, strict=False)
+        interpreter.compile_bytecode(self._target, folder, self._kept, strict=False)
         shutil.rmtree(folder / "bin/__pycache__", ignore_errors=True)
-
-    recipe = [path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))]
-    inputs = [pins.read_bytes(), target, needed_suites, recipe, sys.executable]
-    return kept.folder("packages", inputs, fill)
 
 
 def _dead_weight(folder: Path) -> Iterator[Path]:
     """Where packages keep files that no running function reads."""
     yield folder / ".lock"
     yield from folder.rglob(".env")
+    yield from folder.glob("*.dist-info/uv_cache.json")
     yield from folder.glob("botocore/data/*/*/examples-1.json")  # For boto3's documentation.
     for module in [*folder.rglob("*.py"), *folder.rglob("*.so")]:
         name = module.name.partition(".")[0]
@@ -102,13 +140,8 @@ def _dead_weight(folder: Path) -> Iterator[Path]:
             yield module.with_name(f"{name}.pyi")
 
 
-def _flags(target: Platform) -> list[str]:
-    platform = ["--python-version", target.python, "--python-platform", target.platform]
-    return [*platform, "--python", sys.executable, "--only-binary", ":all:"]
-
-
-def _read(path: Path) -> bytes:
-    return path.read_bytes() if path.exists() else b""
+def _platform(target: Platform) -> list[str]:
+    return ["--python-version", target.python, "--python-platform", target.platform]
 
 
 def _keep_programs(names: set[str], folder: Path) -> list[Problem]:
@@ -128,18 +161,3 @@ def _keep_programs(names: set[str], folder: Path) -> list[Problem]:
     with suppress(OSError):
         (folder / "bin").rmdir()
     return problems
-
-
-def _name(requirement: str) -> str:
-    return re.sub("[_.]", "-", re.split(r"[^\w.-]", requirement.strip())[0].lower())
-
-
-def _not_shipped(imported: imports.Places, folder: Path) -> list[Problem]:
-    """An import that works here, where test tools are installed too, may fail once deployed."""
-    shipped = {path.name.partition(".")[0] for path in folder.iterdir()}
-    shipped |= {"coldcall", "tools", *sys.stdlib_module_names}
-    return sorted(
-        Problem(*place, f"{name} would not be deployed. Add it to the project's dependencies.")
-        for name, place in imported.items()
-        if "." not in name and name not in shipped
-    )

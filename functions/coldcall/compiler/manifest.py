@@ -9,7 +9,16 @@ from typing import NamedTuple
 from coldcall.api.declarations import HOOK_ROLES
 from coldcall.api.loading import PACKAGE
 from coldcall.codec import Json
-from coldcall.compiler import connections, definitions, embedding, hooks, project, rehearsal, scan
+from coldcall.compiler import (
+    connections,
+    definitions,
+    embedding,
+    hooks,
+    project,
+    rehearsal,
+    scan,
+    virtualenv,
+)
 from coldcall.compiler.portable.publishing import for_clients
 from coldcall.compiler.problems import BuildError, Problem, Report, Unusable
 from coldcall.compiler.scan import Found
@@ -41,6 +50,7 @@ class Compiled(NamedTuple):
 
 def compile_project(root: Path) -> Compiled:
     source = project.read(root.resolve())
+    virtualenv.refresh(source.root)
     source.apply_env()
     settings = Settings(**source.settings)
     scanned = scan.scan(source.root, settings)

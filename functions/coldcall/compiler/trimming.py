@@ -5,7 +5,6 @@ runtime, and run it on the artifact's botocore, which is another version.
 """
 
 import importlib.metadata
-import re
 import shutil
 import sys
 from collections.abc import Iterable, Iterator
@@ -13,7 +12,7 @@ from pathlib import Path
 
 import orjson
 
-from coldcall.compiler import cache, imports, project, stack
+from coldcall.compiler import cache, imports, lock, project, stack
 from coldcall.manifest.storage import Manifest
 from coldcall.manifest.targets import MountTarget
 
@@ -59,13 +58,9 @@ def apply(folder: Path, source: project.Project, manifest: Manifest) -> None:
 def _lists_them(source: project.Project) -> bool:
     own = {line for line in importlib.metadata.requires("coldcall") or () if "extra ==" not in line}
     listed = set(source.dependencies)
-    if _distributions(own) <= _distributions(listed):  # A clone of coldcall's repository.
-        listed -= own
+    if set(map(lock.canonical, own)) <= set(map(lock.canonical, listed)):
+        listed -= own  # It is a clone of coldcall's repository.
     return _holds(" ".join(listed).encode(), _NAMES)
-
-
-def _distributions(requirements: Iterable[str]) -> set[str]:
-    return {re.split(r"[^\w.-]", line)[0] for line in requirements}
 
 
 def _runs_unseen_code(folder: Path, source: project.Project, manifest: Manifest) -> bool:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from coldcall.codec import Json
-from coldcall.compiler import project, scan
+from coldcall.compiler import project, scan, virtualenv
 from coldcall.compiler.manifest import Compiled
 from coldcall.compiler.problems import BuildError, Problem
 from coldcall.environment import Environment
@@ -48,6 +48,7 @@ class LiveProject:
         self._pools: list[Pool] = []
         self._tool_files: dict[str, Path] = {}
         self._manifest: Manifest | None = None
+        self._packages = virtualenv.local_folders(root)
         self._seen = self._stamps()
         self._version = self._compile(self._seen)
 
@@ -86,6 +87,7 @@ class LiveProject:
             raise BuildError(*source.problems)
         variables = envfile.read(self.root)
         compiled = self._compile_apart(variables)
+        self._packages = virtualenv.local_folders(self.root)
         for problem in compiled.problems:
             print(problem, file=sys.stderr)
         broken = any(problem.fatal for problem in compiled.problems)
@@ -124,7 +126,10 @@ class LiveProject:
 
     def _stamps(self) -> Stamps:
         stamps = {}
-        for path in self.root / project.FILE, self.root / envfile.FILE, *scan.files(self.root):
+        settings = self.root / project.FILE, self.root / envfile.FILE
+        packaged = [file for folder in self._packages for file in virtualenv.source_files(folder)]
+        modules = [file for file in packaged if file.suffix == ".py"]
+        for path in *settings, *scan.files(self.root), *modules:
             try:
                 status = path.stat()
             except FileNotFoundError:  # There is none, or an editor is replacing it.

@@ -1,0 +1,42 @@
+"""The function's version of Python, which need not be the one that runs the build."""
+
+import tempfile
+from pathlib import Path
+
+from coldcall.compiler import cache, programs
+from coldcall.compiler.stack import Platform
+
+_FILES_FOR_ONE_PROCESS = 100
+_SOME_DID_NOT_COMPILE = 1
+
+
+def find(target: Platform, kept: cache.Cache) -> str:
+    """Finding it takes longer than compiling the tools does, so the cache remembers where it is."""
+
+    def fill(folder: Path) -> None:
+        python = ["run", "--no-project", "--python", target.python, "python", "-I"]
+        ask = [*python, "-c", "import sys; print(sys.executable)"]
+        with tempfile.TemporaryDirectory() as away_from_the_project:
+            # pyenv's shims hide every version that is not selected.
+            found = programs.run_uv(ask, Path(away_from_the_project), PYENV_VERSION=target.python)
+        (folder / "python").symlink_to(found.strip())
+
+    # As a link, it is looked for again if that Python is replaced or removed.
+    return str((kept.folder("python", target.python, fill) / "python").resolve())
+
+
+def standard_modules(target: Platform, kept: cache.Cache) -> set[str]:
+    command = [find(target, kept), "-IS", "-c", "import sys; print(*sys.stdlib_module_names)"]
+    return set(programs.run(f"Python {target.python}", command).split())
+
+
+def compile_bytecode(
+    target: Platform, folder: Path, kept: cache.Cache, part: str = "", *, strict: bool = True
+) -> None:
+    """Lambda cannot write bytecode, so without this every cold start compiles every import."""
+    # Zip files keep no exact times, so the bytecode must not be checked against them.
+    flags = ["-qf", "--invalidation-mode", "unchecked-hash", "-s", str(folder), "-p", "/var/task"]
+    if sum(1 for _ in (folder / part).rglob("*.py")) > _FILES_FOR_ONE_PROCESS:
+        flags.append("-j0")
+    command = [find(target, kept), "-IS", "-m", "compileall", *flags, str(folder / part)]
+    programs.run("compiling bytecode", command, tolerated=0 if strict else _SOME_DID_NOT_COMPILE)
