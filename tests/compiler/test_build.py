@@ -52,5 +52,6 @@ def test_settings_give_values_for_the_build_and_stay_out_of_the_manifest(project
 
 def test_a_folder_with_other_things_in_it_is_never_replaced(project):
     root = project("one_tool")
-    assert "Name an empty folder" in coldcall(root, "build", "--out", "tools").stderr
+    flags = "--python", "3.13", "--architecture", "arm64"
+    assert "Name an empty folder" in coldcall(root, "build", "--out", "tools", *flags).stderr
     assert (root / "tools/main.py").exists()
