@@ -16,7 +16,10 @@ FAULTS = ["slow", "dripping", "down", "error", "nonsense", "wrong shape"]
 
 
 class Loopback(ThreadingHTTPServer):
-    """`respond(request)` gives a status, a body and perhaps headers, unless `fault` is set."""
+    """`respond(request)` gives a status, a body and perhaps headers, unless `fault` is set.
+
+    If it gives None, the connection is closed without a reply.
+    """
 
     fault = None
     request_queue_size = 256
@@ -60,7 +63,13 @@ class _Handler(BaseHTTPRequestHandler):
             if self.server.fault:
                 self._fail(self.server.fault)
             else:
-                self._send(*self.server.respond(request))
+                self._answer(self.server.respond(request))
+
+    def _answer(self, answer):
+        if answer is None:
+            self.close_connection = True
+        else:
+            self._send(*answer)
 
     def _fail(self, fault):
         self.close_connection = True

@@ -26,6 +26,8 @@ class Item(NamedTuple):
 
 
 class Store(Protocol):
+    """One call makes its change at most once, and says truly whether it did, or raises."""
+
     def read(self, key: str) -> Item | None:
         """The latest write. An expired item reads as gone."""
 

@@ -2,6 +2,7 @@ import json
 import os
 import shutil
 import ssl
+import uuid
 from pathlib import Path
 
 import boto3
@@ -84,6 +85,17 @@ class Emulator:
 
     def client(self, service):
         return boto3.Session().client(service, endpoint_url=self.url)
+
+    def table(self):
+        """The name of a new table, with the key of the stack's table of tasks."""
+        name = uuid.uuid4().hex
+        self.client("dynamodb").create_table(
+            TableName=name,
+            BillingMode="PAY_PER_REQUEST",
+            AttributeDefinitions=[{"AttributeName": "pk", "AttributeType": "S"}],
+            KeySchema=[{"AttributeName": "pk", "KeyType": "HASH"}],
+        )
+        return name
 
     def deploy(self, root, stack, *flags, **parameters):
         overrides = [f"{name}={value}" for name, value in parameters.items()]

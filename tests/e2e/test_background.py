@@ -22,17 +22,10 @@ class TestAwsStore(StoreContract):
 
     @pytest.fixture
     def store(self, aws, queue):
-        table = uuid.uuid4().hex
-        aws.client("dynamodb").create_table(
-            TableName=table,
-            BillingMode="PAY_PER_REQUEST",
-            AttributeDefinitions=[{"AttributeName": "pk", "AttributeType": "S"}],
-            KeySchema=[{"AttributeName": "pk", "KeyType": "HASH"}],
-        )
         os.environ["AWS_ENDPOINT_URL"] = aws.url
         clients.client.cache_clear()
         clients.client("dynamodb")
-        yield AwsStore(table, queue)
+        yield AwsStore(aws.table(), queue)
         clients.client.cache_clear()
 
     @pytest.fixture

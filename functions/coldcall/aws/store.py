@@ -1,14 +1,29 @@
-"""The store on DynamoDB and SQS."""
+"""The store on DynamoDB and SQS.
 
+botocore sends a request again when its reply is lost. So each change carries a random mark, and an
+item keeps the latest marks in w0, w1 and so on. A change that finds its own mark has been made.
+"""
+
+import os
 import time
-from typing import Any
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any, cast
 
 from coldcall.aws import clients
 from coldcall.clock.deadline import Overrun, until
 from coldcall.codec import Json
 from coldcall.store import Item, StoreError
 
+if TYPE_CHECKING:
+    from botocore.exceptions import ClientError
+
 _CALL_SECONDS = 8
+_MARKS = [f"w{age}" for age in range(32)]
+"""That many changes by others can come between a request and its repeat."""
+_MARKED = " OR ".join(f"{name} = :mark" for name in _MARKS)
+_MARKING = "w0 = :mark, " + ", ".join(
+    f"{older} = if_not_exists({newer}, :blank)" for newer, older in pairwise(_MARKS)
+)
 
 
 class AwsStore:
@@ -30,23 +45,17 @@ class AwsStore:
         return None
 
     def write(self, key: str, data: bytes, expires: int, version: int, first: int = 1) -> bool:
-        item = {
-            **self._key(key),
-            "data": {"B": data},
-            "expires": _number(expires),
-            "version": _number(version + 1 if version else first),
+        condition = "version = :was" if version else "attribute_not_exists(pk) OR expires <= :was"
+        values = {
+            ":was": _number(version or int(time.time())),
+            ":data": {"B": data},
+            ":expires": _number(expires),
+            ":version": _number(version + 1 if version else first),
         }
-        condition: Json = {
-            "ConditionExpression": "attribute_not_exists(pk) OR expires <= :now",
-            "ExpressionAttributeValues": {":now": _number(int(time.time()))},
-        }
-        if version:
-            values = {":version": _number(version)}
-            condition = {
-                "ConditionExpression": "version = :version",
-                "ExpressionAttributeValues": values,
-            }
-        return self._on_table("put_item", Item=item, **condition) is not None
+        change = "#data = :data, expires = :expires, version = :version"
+        return self._once(
+            key, change, condition, values, ExpressionAttributeNames={"#data": "data"}
+        )
 
     def delete(self, key: str) -> None:
         self._on_table("delete_item", Key=self._key(key))
@@ -60,7 +69,8 @@ class AwsStore:
             "ConsistentRead": True,
         }
         items: list[Json] = []
-        while page := self._on_table("query", **query):
+        while True:
+            page = self._on_table("query", **query)
             items += page["Items"]
             if "LastEvaluatedKey" not in page:
                 break
@@ -69,27 +79,30 @@ class AwsStore:
         return [f"{item['pk']['S']}/{item['sk']['S']}" for item in live]
 
     def count(self, key: str, limit: int, expires: int) -> bool:
+        change = "expires = :expires ADD calls :one"
         values = {":one": _number(1), ":limit": _number(limit), ":expires": _number(expires)}
-        reply = self._on_table(
-            "update_item",
-            Key=self._key(key),
-            UpdateExpression="SET expires = :expires ADD calls :one",
-            ConditionExpression="attribute_not_exists(calls) OR calls < :limit",
-            ExpressionAttributeValues=values,
-        )
-        return reply is not None
+        return self._once(key, change, "attribute_not_exists(calls) OR calls < :limit", values)
 
     def uncount(self, key: str) -> None:
-        self._on_table(
-            "update_item",
-            Key=self._key(key),
-            UpdateExpression="ADD calls :back",
-            ConditionExpression="calls > :none",
-            ExpressionAttributeValues={":back": _number(-1), ":none": _number(0)},
-        )
+        values = {":one": _number(1), ":none": _number(0)}
+        self._once(key, "calls = calls - :one", "calls > :none", values)
 
     def send(self, message: str) -> None:
         _call("sqs", "send_message", QueueUrl=self._queue_url, MessageBody=message)
+
+    def _once(self, key: str, change: str, condition: str, values: Json, **more: Any) -> bool:
+        """Whether the change has been made, by this request or by an earlier sending of it."""
+        mark = {"S": os.urandom(6).hex()}
+        reply = self._on_table(
+            "update_item",
+            Key=self._key(key),
+            UpdateExpression=f"SET {_MARKING}, {change}",
+            ConditionExpression=f"({condition}) AND NOT ({_MARKED})",
+            ExpressionAttributeValues={**values, ":mark": mark, ":blank": {"NULL": True}},
+            ReturnValuesOnConditionCheckFailure="ALL_OLD",
+            **more,
+        )
+        return "Error" not in reply or mark in reply.get("Item", {}).values()
 
     def _key(self, key: str) -> Json:
         if self._queue_url is not None:
@@ -97,19 +110,19 @@ class AwsStore:
         partition, _, rest = key.partition("/")
         return {"pk": {"S": partition}, "sk": {"S": rest}}
 
-    def _on_table(self, operation: str, **arguments: Any) -> Json | None:
+    def _on_table(self, operation: str, **arguments: Any) -> Json:
         return _call("dynamodb", operation, TableName=self._table, **arguments)
 
 
-def _call(service: str, operation: str, **arguments: Any) -> Json | None:
-    """None if a condition did not hold."""
+def _call(service: str, operation: str, **arguments: Any) -> Json:
+    """If a condition did not hold, the refusal."""
     try:
         with until(time.monotonic() + _CALL_SECONDS):
             reply: Json = getattr(clients.client(service), operation)(**arguments)
     except (Exception, Overrun) as error:
-        if clients.error_code(error) == "ConditionalCheckFailedException":
-            return None
-        raise StoreError(f"{service} {operation} failed") from error
+        if clients.error_code(error) != "ConditionalCheckFailedException":
+            raise StoreError(f"{service} {operation} failed") from error
+        return dict(cast("ClientError", error).response)
     # boto3 reads any 200, such as a proxy's page, as an empty success.
     if "RequestId" not in reply["ResponseMetadata"]:
         raise StoreError(f"the answer to {service} {operation} did not come from AWS")
