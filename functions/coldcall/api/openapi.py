@@ -44,6 +44,7 @@ if TYPE_CHECKING:
         oauth: Mapping[str, str]
         sigv4: str
         connection: Connection
+        allow_http: bool
         timeout_seconds: float
         max_reply_bytes: int
 

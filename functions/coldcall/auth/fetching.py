@@ -7,10 +7,10 @@ from typing import Self
 from urllib.parse import urlsplit
 
 from coldcall import codec
-from coldcall.auth.urls import is_secure, origin_of
 from coldcall.clock.refreshing import Unreachable
 from coldcall.clock.timeouts import within
 from coldcall.codec import Json
+from coldcall.protocol.urls import is_secure, origin_of
 
 REQUEST_SECONDS = 3
 

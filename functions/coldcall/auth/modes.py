@@ -29,7 +29,7 @@ def gate_for(
 
 def _oauth_gate(environment: Environment, manifest: Manifest) -> Gate:
     from coldcall.auth.oauth import OAuthGate  # Each mode pays for its own gate.
-    from coldcall.auth.urls import is_secure
+    from coldcall.protocol.urls import is_secure
 
     urls = {"ISSUER": environment.issuer, "URL": environment.url}
     urls |= {"JWKS_URL": environment.jwks_url} if environment.jwks_url else {}

@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING
 
 from coldcall.auth.gate import BearerGate, unavailable
 from coldcall.auth.refusals import AuthRefusal
-from coldcall.auth.urls import metadata_urls, origin_of
 from coldcall.clock.importing import loading_a_library
 from coldcall.clock.refreshing import Refreshing, Unreachable
 from coldcall.codec import Json
 from coldcall.environment import Environment
 from coldcall.manifest.storage import Manifest
 from coldcall.protocol.request import Caller
+from coldcall.protocol.urls import metadata_urls, origin_of
 
 if TYPE_CHECKING:
     from coldcall.auth.prefetching import KeySource

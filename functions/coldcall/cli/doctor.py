@@ -9,13 +9,13 @@ from typing import Any
 import jwt
 
 from coldcall.auth import issuer
-from coldcall.auth.urls import is_secure, metadata_urls
 from coldcall.cli.doctor_page import check_page
 from coldcall.cli.main import FAILED, CommandError
 from coldcall.cli.probing import Findings, HttpReply, send
 from coldcall.codec import Json
 from coldcall.local import events
 from coldcall.protocol import revisions
+from coldcall.protocol.urls import is_secure, metadata_urls
 
 _RENAMED = "x-amzn-remapped-www-authenticate"
 

@@ -2,8 +2,8 @@
 
 from urllib.parse import parse_qsl
 
-from coldcall.auth.urls import is_secure, origin_of
 from coldcall.cli.probing import Findings, HttpReply, send
+from coldcall.protocol.urls import is_secure, origin_of
 
 
 def check_page(url: str, report: Findings) -> None:

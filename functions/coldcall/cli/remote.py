@@ -10,10 +10,10 @@ from mcp import Client, MCPError, types
 from mcp.client.oauth import BearerAuth, BrowserAuth, RegisteredClient, ServerSettings
 
 from coldcall.auth import issuer
-from coldcall.auth.urls import is_secure, metadata_urls
 from coldcall.cli import waiting
 from coldcall.cli.main import CommandError
 from coldcall.codec import Json
+from coldcall.protocol.urls import is_secure, metadata_urls
 
 CALLBACK = "http://localhost:8787/callback"
 """One that the stack's public client allows."""

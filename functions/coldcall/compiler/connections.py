@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from coldcall.api.connection import Connection
-from coldcall.auth.urls import is_secure
 from coldcall.compiler.problems import Problem
 from coldcall.compiler.scan import Found
+from coldcall.protocol.urls import is_secure
 
 
 def names(declared: list[Found], problems: list[Problem]) -> list[str]:

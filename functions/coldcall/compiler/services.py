@@ -5,11 +5,13 @@ from typing import Annotated, Any, NotRequired, TypedDict
 import msgspec
 
 from coldcall.api.connection import Connection
-from coldcall.auth.urls import is_secure
 from coldcall.codec import Json
 from coldcall.compiler.problems import Unusable
+from coldcall.executors.upstream.credentials import is_exposed
 from coldcall.executors.upstream.wire import claim_header
 from coldcall.manifest.settings import Settings
+from coldcall.manifest.targets import Upstream
+from coldcall.protocol.urls import is_secure
 
 _HeaderName = Annotated[str, msgspec.Meta(pattern=r"^[A-Za-z0-9_-]+\Z")]
 
@@ -37,6 +39,7 @@ OPTIONS: dict[str, Any] = {
     "oauth": _OAuth,
     "sigv4": str,
     "connection": Any,
+    "allow_http": bool,
     "timeout_seconds": Annotated[float, msgspec.Meta(gt=0)],
     "max_reply_bytes": Annotated[int, msgspec.Meta(gt=0)],
 }
@@ -56,3 +59,13 @@ def check(given: Json, settings: Settings) -> None:
         raise Unusable("connection must be what connection(...) returned.")
     if "oauth" in given and not is_secure(given["oauth"]["token_url"]):
         raise Unusable("oauth's token_url must be an https URL.")
+    if url := given.get("url") or given.get("base_url"):
+        check_url(url, given)
+
+
+def check_url(url: str, given: Json) -> None:
+    if url.startswith("http://") and is_exposed(url, Upstream.of(given)):
+        raise Unusable(
+            "its credential would be sent in the clear, to an http:// URL. Use https://, or give "
+            "allow_http=True if you trust the network on the way."
+        )

@@ -76,6 +76,7 @@ class Upstream(NamedTuple):
     sigv4: str | None = None
     connection: Any = None
     """Only ever from the module, and so never in a manifest."""
+    allow_http: bool = False
     timeout_seconds: float = 900
     max_reply_bytes: int = 2_000_000
 

@@ -6,13 +6,13 @@ import jwt
 
 from coldcall.auth import issuer
 from coldcall.auth.oauth import OAuthGate
-from coldcall.auth.urls import is_secure
 from coldcall.clock.refreshing import Refreshing, Unreachable
 from coldcall.codec import Json
 from coldcall.connections.oauth import GrantRefused, OAuthClient
 from coldcall.environment import Environment
 from coldcall.pages.visit import BrowserVisit, Flow
 from coldcall.protocol.request import Caller
+from coldcall.protocol.urls import is_secure
 
 _NAMES = ("email", "preferred_username", "upn", "name", "username")
 _REDEEM_SECONDS = 8

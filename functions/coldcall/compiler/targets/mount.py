@@ -7,7 +7,6 @@ from typing import Any, Literal
 
 from coldcall.api.declarations import declared_in
 from coldcall.api.loading import PACKAGE
-from coldcall.auth.urls import is_secure
 from coldcall.codec import Json
 from coldcall.compiler import definitions, options, services, templates
 from coldcall.compiler.problems import Report, Unusable, suggest
@@ -95,8 +94,6 @@ def _options(found: Found) -> Json:
     services.check(given, found.settings)
     if "url" in given and not given["url"].startswith(("https://", "http://")):
         raise Unusable("url must start with https://.")
-    if "connection" in given and not is_secure(given["url"]):
-        raise Unusable("a user's token is sent only to an https URL.")
     if isinstance(given["publish"], Mapping):
         given["publish"] = {
             name: options.check(own, _ONE) for name, own in given["publish"].items()

@@ -203,6 +203,7 @@ class _Api:
             )
         if not _BASE_URL.fullmatch(url):
             raise Unusable("it needs a base_url like https://host/v1, or base_url_env.")
+        services.check_url(url, self._given)
         return None if "base_url" in self._given else str(url)
 
 

@@ -120,7 +120,7 @@ class _Requests:
             except (urllib3.exceptions.HTTPError, TimeoutError) as error:
                 raise ServerFailed(f"it cannot be reached ({type(error).__name__})") from None
             self._responses.append(response)
-            if response.status != 401 or not any(proof):
+            if response.status != 401 or not (proof.headers or proof.query):
                 break
             service.credentials.were_refused(proof, self._ctx)
         return response
@@ -128,9 +128,7 @@ class _Requests:
     def _read(self, response: Any) -> Iterator[Any]:
         limit, kind = self._host.upstream.max_reply_bytes, response.headers.get("Content-Type", "")
         if response.status == 200 and kind.startswith("text/event-stream"):
-            yield from (
-                codec.loads(self._proof.hidden_in(e, 200)) for e in _events(response, limit)
-            )
+            yield from (codec.loads(self._proof.hidden_in(e)) for e in _events(response, limit))
             return
         body = response.read(limit + 1)
         if len(body) > limit:
@@ -139,7 +137,7 @@ class _Requests:
         if response.status != 200 and not (response.status in (400, 404) and b'"jsonrpc"' in body):
             moved = ", a redirect, which is never followed" * (300 <= response.status < 400)
             raise ServerFailed(f"it answered HTTP {response.status}{moved}")
-        yield codec.loads(self._proof.hidden_in(body, response.status))
+        yield codec.loads(self._proof.hidden_in(body))
 
 
 def _merged(reply: Iterator[Any], beside: Iterator[Any]) -> Iterator[Any]:

@@ -1,8 +1,9 @@
 """How the function proves itself to an upstream API. The caller's token is never part of it."""
 
+import base64
 import logging
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 from urllib.parse import quote, quote_plus, urlencode
@@ -13,10 +14,17 @@ from coldcall import codec
 from coldcall.api.context import Context
 from coldcall.aws import signing
 from coldcall.clock.ageing import NEVER, Moment
+from coldcall.executors.upstream.masking import masked
 from coldcall.executors.upstream.wire import FORM
 from coldcall.manifest.targets import Upstream
+from coldcall.protocol.urls import is_secure
 
 _EARLY_SECONDS = 30
+_CREDENTIAL_NAME = re.compile(
+    r"(authorization|auth|token|secret|password"
+    r"|(^|^x|api|app|application|access|auth|functions|private|secret|subscription)[-_]?key)$",
+    re.IGNORECASE,
+)
 
 
 class Outgoing(NamedTuple):
@@ -41,6 +49,8 @@ class Proof(NamedTuple):
 
     headers: dict[str, str]
     query: dict[str, str]
+    secrets: Sequence[tuple[str, str]] = ()
+    """All that no reply may repeat, those in the fixed headers too."""
 
     def added_to(self, request: Outgoing) -> Outgoing:
         url = request.url
@@ -49,29 +59,31 @@ class Proof(NamedTuple):
             url += ("&" if "?" in url else "?") + urlencode(self.query, quote_via=quote)
         return request._replace(url=url, headers=request.headers | self.headers)
 
-    def hidden_in(self, data: bytes, status: int) -> bytes:
-        """A refusal often quotes what it refuses, and a link to a next page repeats the query."""
-        secrets = [(name, key) for name, key in self.query.items() if key]
-        if status >= 400:
-            keys = [*self.query.values(), *(v.split(" ")[-1] for v in self.headers.values())]
-            secrets = [("", key) for key in keys if key]
-        for name, key in secrets:
-            lead = _in_any_spelling(f"{name}=") if name else b""
-            data = re.sub(b"(%b)%b" % (lead, _in_any_spelling(key)), rb"\1[hidden]", data)
-        return data
+    def hidden_in(self, data: bytes) -> bytes:
+        return masked(data, self.secrets)
 
 
-def _in_any_spelling(text: str) -> bytes:
-    """A pattern for text whose punctuation may be escaped, for a URL or for JSON."""
+def is_exposed(url: str, upstream: Upstream) -> bool:
+    """Whether a credential would cross a network in the clear, without its author's leave."""
+    if upstream.allow_http or is_secure(url):
+        return False
+    named = (upstream.bearer_secret, upstream.api_key, upstream.oauth, upstream.sigv4)
+    return any((*named, upstream.connection, *_secrets_in(upstream.headers)))
 
-    def spellings(character: str) -> str:
-        if character.isascii() and character.isalnum():
-            return character
-        escapes = [f"%{character.encode().hex('%')}", f"\\u{ord(character):04x}", f"\\{character}"]
-        every = [*escapes, character, quote_plus(character)]
-        return f"(?i:{'|'.join(map(re.escape, every))})"
 
-    return "".join(map(spellings, text)).encode()
+def _secrets_in(headers: Mapping[str, str], key: str = "") -> Iterator[tuple[str, str]]:
+    """Those under `key`, or under a name such as credentials have, with what leads to each."""
+    for name, value in headers.items():
+        if name.lower() == "cookie":
+            yield from re.findall(r'([^\s;=]+)="?([^;"]*)', value)
+        elif name == key or _CREDENTIAL_NAME.search(name):
+            yield name, value
+            scheme, _, token = value.rpartition(" ")
+            yield scheme or name, token
+            if scheme.lower() == "basic":
+                with suppress(ValueError):
+                    user, _, password = base64.b64decode(token).decode().partition(":")
+                    yield user, password or user  # Some services take a key as the user's name.
 
 
 class Credentials:
@@ -85,6 +97,8 @@ class Credentials:
                 logging.getLogger(name).addFilter(_without_query)
 
     def proof(self, request: Outgoing, ctx: Context) -> Proof:
+        if is_exposed(request.url, self._upstream):
+            raise NoCredentials("its URL is not https, and allow_http is not set")
         upstream, fresh, self._stale = self._upstream, self._stale, False
         headers: dict[str, str] = {}
         query: dict[str, str] = {}
@@ -105,7 +119,8 @@ class Credentials:
         if service := upstream.sigv4:
             method, url, signed, body = Proof(headers, query).added_to(request)
             headers |= signing.sigv4(service, method, url, signed, body)
-        return Proof(headers, query)
+        secrets = _secrets_in({**upstream.headers, **headers}, (key or {}).get("header", ""))
+        return Proof(headers, query, [*query.items(), *secrets])
 
     def were_refused(self, proof: Proof, ctx: Context) -> None:
         """They may have been rotated, so the next request reads them again."""

@@ -3,14 +3,28 @@
 from email.message import Message
 from typing import Any
 
+from urllib3 import HTTPHeaderDict
+
 from coldcall import codec
 from coldcall.api.content import Audio, Content, EmbeddedResource, Image, ToolResult
 from coldcall.codec import Json
-from coldcall.executors.upstream.credentials import Incoming
+from coldcall.executors.upstream.credentials import Incoming, Proof
 from coldcall.manifest.targets import Route
 from coldcall.protocol.errors import ToolError
 
 _MESSAGE_LENGTH = 2000
+
+
+def without_credentials(reply: Incoming, proof: Proof) -> Incoming:
+    headers = HTTPHeaderDict()
+    for name, value in reply.headers.items():
+        headers.add(name, proof.hidden_in(value.encode()).decode())
+    reply = Incoming(reply.status, headers, proof.hidden_in(reply.body))
+    if proof.secrets and (charset := _media(reply).get_content_charset("utf-8")) != "utf-8":
+        text = _text(reply).encode(errors="replace")
+        if (hidden := proof.hidden_in(text)) != text:
+            return reply._replace(body=hidden.decode().encode(charset, errors="replace"))
+    return reply
 
 
 def success(reply: Incoming, route: Route, schema: Json | None) -> ToolResult:

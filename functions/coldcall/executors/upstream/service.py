@@ -86,10 +86,7 @@ class Service:
             return None
         if reply.status == 401:
             self.credentials.were_refused(proof, ctx)
-        headers = urllib3.HTTPHeaderDict()
-        for name, value in reply.headers.items():
-            headers.add(name, proof.hidden_in(value.encode(), 200).decode())
-        return Incoming(reply.status, headers, proof.hidden_in(reply.body, reply.status))
+        return replies.without_credentials(reply, proof)
 
     def headers(self, ctx: Context, own: dict[str, str] | None = None) -> dict[str, str]:
         """Those of every request, apart from its credentials. Fixed ones replace its `own`."""
