@@ -30,6 +30,9 @@ class Page(HTMLParser):
 
     def handle_data(self, data):
         self.text += data
+        tag, attributes = self.tags[-1] if self.tags else ("", {})
+        if tag == "textarea":
+            attributes.setdefault("value", data.removeprefix("\n").replace("\n", "\r\n"))
 
     def all(self, name):
         return [attributes for tag, attributes in self.tags if tag == name]
@@ -37,11 +40,20 @@ class Page(HTMLParser):
     @property
     def values(self):
         """What the form would send as it stands."""
-        return {
-            field["name"]: field["value"]
-            for field in self.all("input")
-            if field["type"] != "checkbox" or "checked" in field
-        }
+        values = {}
+        for tag, field in self.tags:
+            if tag == "select":
+                values[menu := field["name"]] = ""
+            elif tag == "option" and "selected" in field:
+                values[menu] = field["value"]
+            elif field.get("type") == "checkbox":
+                if "checked" in field:
+                    values.setdefault(field["name"], []).append(field["value"])
+            elif tag == "input":
+                values[field["name"]] = field["value"].replace("\n", "")
+            elif tag == "textarea":
+                values[field["name"]] = field["value"]
+        return values
 
 
 class Browser:

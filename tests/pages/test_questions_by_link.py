@@ -109,12 +109,12 @@ def test_a_form_gives_each_field_its_type(server, ada):
 @pytest.mark.parametrize(
     ("name", "wrong", "reason"),
     [
-        ("bags", "9", "maximum of 3"),
+        ("bags", "9", "At most 3."),
         ("bags", '"><b>', "a whole number"),
         ("bags", "nan", "a whole number"),
         ("day", "31.1.", "such as 2030-01-31"),
         ("day", "", "needs an answer"),
-        ("code", "osl", "[A-Z]{3}"),
+        ("code", "osl", "Give 3 capital letters."),
     ],
 )
 def test_a_bad_value_shows_the_form_again_with_what_was_typed(server, ada, name, wrong, reason):

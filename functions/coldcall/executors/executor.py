@@ -86,7 +86,9 @@ class Executor(Generic[T]):
         assert self.entry.policy.confirm
         question, values = self.entry.policy.confirm.question, self.defaults() | call.arguments
         if question is not None:
-            return question.format_map(values)
+            from coldcall.schema.prose import Prose  # Paid for by the first confirmation.
+
+            return Prose().vformat(question, (), values)
         from coldcall.schema.defaults import names  # It imports inspect, which is slow.
 
         wording = self.options["confirm"]

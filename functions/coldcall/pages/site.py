@@ -135,10 +135,11 @@ class _Page:
             return views.page("connect", 200, **self._about, service=Connection(**link.provider))
         key = _next(link)
         params, refused = link.questions[key]["params"], link.notes.get(key, {}).get("refused")
-        schema = _schema(params)
+        form, errors = _form(link, key), errors or {}
         if refused and typed is None:
-            fields = schema.get("properties", {})
-            typed = {n: forms.as_typed(fields[n], refused["content"].get(n)) for n in fields}
+            typed = {
+                field.name: field.as_typed(refused["content"].get(field.name)) for field in form
+            }
         url = params.get("url", "")
         return views.page(
             "question",
@@ -148,7 +149,7 @@ class _Page:
             message=params["message"],
             url=url,
             can_open=url.lower().startswith(("https://", "http://")),
-            controls=forms.controls(schema, typed, errors or {}),
+            controls=forms.controls(form, typed, errors),
             reason=refused["reason"] if refused and not errors else "",
             number=len(link.responses) + 1,
             count=len(link.questions),
@@ -172,11 +173,10 @@ class _Page:
         if response["action"] == "accept":
             if link.provider:
                 return self._set_out_to_connect(link, Connection(**link.provider))
-            params, rules = link.questions[key]["params"], link.notes.get(key, {}).get("rules", {})
-            content, errors = forms.read(_schema(params), rules, typed)
+            content, errors = forms.read(_form(link, key), typed)
             if errors:
                 return self._show(link, typed, errors)
-            response |= {} if "url" in params else {"content": content}
+            response |= {} if "url" in link.questions[key]["params"] else {"content": content}
 
         link = link._replace(responses=link.responses | {key: response})
         if not link.is_open:
@@ -262,7 +262,8 @@ def _next(link: Link) -> str:
     return next(key for key in link.questions if key not in link.responses)
 
 
-def _schema(params: dict[str, Any]) -> dict[str, Any]:
+def _form(link: Link, key: str) -> list[forms.Field]:
     """A confirmation needs no box to tick beside its buttons."""
-    schema: dict[str, Any] = params.get("requestedSchema", {})
-    return {} if schema == confirmation.FORM else schema
+    schema = link.questions[key]["params"].get("requestedSchema", {})
+    rules = link.notes.get(key, {}).get("rules", {})
+    return [] if schema == confirmation.FORM else forms.fields(schema, rules)

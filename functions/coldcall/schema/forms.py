@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from coldcall import codec
 from coldcall.codec import Json
-from coldcall.schema import annotations, converting, deriving, encoding
+from coldcall.schema import annotations, converting, deriving, encoding, form_notes
 from coldcall.schema.coercion import Manner, Reader
 from coldcall.schema.validation import validator_for
 
@@ -21,7 +21,7 @@ class Form(NamedTuple):
     fill: Callable[[Json], Any]
     """From what the user entered to the declared type. Raises `ValueError`."""
     rules: Json | None = None
-    """The patterns of its fields, which elicitation has no place for."""
+    """By field, what the page must know and elicitation has no place for."""
 
 
 def form_for(shape: Any) -> Form:
@@ -32,11 +32,17 @@ def form_for(shape: Any) -> Form:
         return Form(dict(shape), _checker(dict(shape), "written"))
     if isinstance(shape, list):
         raise TypeError('A form is a type. For choices, pass Literal["a", "b"]')
-    return _derived(shape)
+    form, factories = _derived(shape)
+    rules = dict(form.rules or {})
+    for name, factory in factories.items():
+        with suppress(Exception):  # It needs the other fields, and runs when they are there.
+            rules[name] = rules[name] | _default(factory(), form.schema["properties"][name])
+    return form._replace(rules={name: rule for name, rule in rules.items() if rule})
 
 
 @lru_cache(maxsize=128)
-def _derived(shape: Any) -> Form:
+def _derived(shape: Any) -> tuple[Form, dict[str, Callable[[], Any]]]:
+    """The form, and what makes the defaults that are new each time."""
     schema = deriving.Deriver("input").derive(shape)
     lone = schema.get("type") != "object"
     if lone:
@@ -50,11 +56,25 @@ def _derived(shape: Any) -> Form:
         values = check({n: _chosen(content[n], members[n]) for n in members if n in content})
         return converting.convert(values[_LONE_FIELD] if lone else values, adapted)
 
+    required = schema.get("required", [])
+    declared = {_LONE_FIELD: form_notes.Member(shape)} if lone else form_notes.declared(shape)
     rules = {
-        n: {"pattern": m["pattern"]} for n, m in schema["properties"].items() if "pattern" in m
+        name: _rules(member, fields[name], name in required, declared.get(name))
+        for name, member in schema["properties"].items()
     }
-    published = {"type": "object", "properties": fields, "required": schema.get("required", [])}
-    return Form(published, fill, rules)
+    form = Form({"type": "object", "properties": fields, "required": required}, fill, rules)
+    return form, {n: each.factory for n, each in declared.items() if each.factory and n in fields}
+
+
+def _rules(member: Json, field: Json, required: bool, declared: form_notes.Member | None) -> Json:
+    annotation, factory = declared or (None, None)
+    values = _choices(_items(member) if field["type"] == "array" else member).values()
+    rules = form_notes.syntax(_options(member)) | form_notes.naming(field, [*values], annotation)
+    has_default = "default" in field or factory is not None
+    if member.get("default") is not None and not has_default:
+        return rules  # The form cannot show its default, which an empty field must still get.
+    takes_none = not validator_for(member, deriving.engine_for(member)).problems(None, "")
+    return rules | {"nullable": True} if takes_none or not (required or has_default) else rules
 
 
 def _field(name: str, member: Json) -> Json:
@@ -95,12 +115,13 @@ def _choices(member: Json) -> Json:
     return {_text(value): value for value in values} | {v: v for v in values if isinstance(v, str)}
 
 
+def _items(member: Json) -> Json:
+    return next((option["items"] for option in _options(member) if "items" in option), {})
+
+
 def _chosen(answer: Any, member: Json) -> Any:
     if isinstance(answer, list):
-        items: Json = next(
-            (option["items"] for option in _options(member) if "items" in option), {}
-        )
-        choices = _choices(items)
+        choices = _choices(_items(member))
         return [choices.get(item, item) if isinstance(item, str) else item for item in answer]
     return _choices(member).get(answer, answer) if isinstance(answer, str) else answer
 

@@ -1,12 +1,12 @@
 """The question that confirms a route. It names arguments as `inputs` does, as in {query.force}."""
 
 from collections.abc import Mapping, Sequence
-from string import Formatter
 from typing import Any
 
 from coldcall.codec import Json
 from coldcall.executors.executor import defaults_of
 from coldcall.manifest.targets import Route
+from coldcall.schema.prose import Prose
 
 
 def values(schema: Json, route: Route, arguments: Json) -> Json:
@@ -24,7 +24,7 @@ def _given_or_usual(members: Json, given: Json) -> Json:
     return {name: given.get(name, default) for name, default in defaults_of(members).items()}
 
 
-class WholeNames(Formatter):
+class WholeNames(Prose):
     """A dot or a bracket is part of a name."""
 
     def get_field(self, name: str, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
