@@ -15,16 +15,16 @@ from coldcall.schema import patterns
 from coldcall.schema.prose import prose
 
 
-class Member(NamedTuple):
+class RecordField(NamedTuple):
     annotation: Any
     factory: Callable[[], Any] | None = None
 
 
-def declared(record: Any) -> dict[str, Member]:
+def declared(record: Any) -> dict[str, RecordField]:
     """A record's fields, under their names in its schema."""
     if fields := getattr(record, "__pydantic_fields__", None):
         return {
-            info.validation_alias if isinstance(info.validation_alias, str) else name: Member(
+            info.validation_alias if isinstance(info.validation_alias, str) else name: RecordField(
                 info.annotation,
                 info.default_factory
                 and partial(info.get_default, call_default_factory=True, validated_data={}),
@@ -39,10 +39,12 @@ def declared(record: Any) -> dict[str, Member]:
         described = msgspec.structs.fields(record)
     elif dataclasses.is_dataclass(record):
         described = dataclasses.fields(record)
-    found = {name: Member(hint) for name, hint in hints.items()}
+    found = {name: RecordField(hint) for name, hint in hints.items()}
     for field in described:
         factory = field.default_factory if callable(field.default_factory) else None
-        found[getattr(field, "encode_name", field.name)] = Member(hints.get(field.name), factory)
+        found[getattr(field, "encode_name", field.name)] = RecordField(
+            hints.get(field.name), factory
+        )
     return found
 
 

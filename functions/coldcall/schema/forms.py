@@ -57,7 +57,7 @@ def _derived(shape: Any) -> tuple[Form, dict[str, Callable[[], Any]]]:
         return converting.convert(values[_LONE_FIELD] if lone else values, adapted)
 
     required = schema.get("required", [])
-    declared = {_LONE_FIELD: form_notes.Member(shape)} if lone else form_notes.declared(shape)
+    declared = {_LONE_FIELD: form_notes.RecordField(shape)} if lone else form_notes.declared(shape)
     rules = {
         name: _rules(member, fields[name], name in required, declared.get(name))
         for name, member in schema["properties"].items()
@@ -66,7 +66,9 @@ def _derived(shape: Any) -> tuple[Form, dict[str, Callable[[], Any]]]:
     return form, {n: each.factory for n, each in declared.items() if each.factory and n in fields}
 
 
-def _rules(member: Json, field: Json, required: bool, declared: form_notes.Member | None) -> Json:
+def _rules(
+    member: Json, field: Json, required: bool, declared: form_notes.RecordField | None
+) -> Json:
     annotation, factory = declared or (None, None)
     values = _choices(_items(member) if field["type"] == "array" else member).values()
     rules = form_notes.syntax(_options(member)) | form_notes.naming(field, [*values], annotation)
