@@ -26,7 +26,7 @@ from coldcall.local.store import LocalStore
 from coldcall.protocol import messages, revisions
 from coldcall.protocol.errors import ProtocolError
 from coldcall.protocol.request import Caller
-from coldcall.rounds.elicitation import Answer
+from coldcall.rounds.elicitation import Answer, is_yes_or_no
 from coldcall.schema import encoding
 from coldcall.secrets import variable_for
 from coldcall.tasks.service import POLLING_TOOL
@@ -257,6 +257,8 @@ def _outside_any_event_loop() -> Iterator[None]:
 
 
 def _scripted(answers: Iterable[Any]) -> Callable[[Json], Any]:
+    if isinstance(answers, str | Mapping):
+        raise TypeError(f"Give the answers as a list, as in answers=[{answers!r}]")
     script = iter(answers)
 
     def next_answer(question: Json) -> Any:
@@ -268,23 +270,34 @@ def _scripted(answers: Iterable[Any]) -> Callable[[Json], Any]:
 
 
 def _response(question: Json, answer: Any) -> Json:
+    def misfit(wanted: str) -> TypeError:
+        asked = question["params"].get("message", question["method"])
+        return TypeError(f"The answer to {asked!r} must be {wanted}, and not {answer!r}")
+
     if question["method"] == "roots/list":
+        if isinstance(answer, str) or not isinstance(answer, Iterable):
+            raise misfit("a list of URIs")
         return {"roots": [{"uri": uri} for uri in answer]}
     if question["method"] == "sampling/createMessage":
-        return {
-            "role": "assistant",
-            "model": "scripted",
-            "content": {"type": "text", "text": answer},
-        }
-    action, value = answer if isinstance(answer, Answer) else ("accept", answer)
+        if not isinstance(answer, str):
+            raise misfit("a string")
+        content = {"type": "text", "text": answer}
+        return {"role": "assistant", "model": "scripted", "content": content}
+    value = answer
+    if isinstance(answer, Answer):
+        if answer.action != "accept":
+            return {"action": answer.action}
+        value = {} if answer.value is None else answer.value
     fields = question["params"].get("requestedSchema", {}).get("properties", {})
-    value = encoding.plain(value)
-    sole = next(iter(fields)) if len(fields) == 1 else "value"
-    if isinstance(value, bool) and fields.get(sole, {}).get("type") != "boolean":
-        action, value = action if value else "decline", {}
-    if action != "accept":
-        return {"action": action}
-    return {"action": action, "content": value if isinstance(value, dict) else {sole: value}}
+    value, yes_or_no = encoding.plain(value), is_yes_or_no(question["params"])
+    if isinstance(value, bool) and not (fields and yes_or_no):
+        return {"action": "accept", "content": {}} if value else {"action": "decline"}
+    if len(fields) == 1 and not isinstance(value, dict):
+        value = dict.fromkeys(fields, value)
+    fits = isinstance(value, dict) and value.keys() <= fields.keys()
+    if not fits or (yes_or_no and not all(isinstance(said, bool) for said in value.values())):
+        raise misfit("True or False" if yes_or_no else f"a dict of {', '.join(fields)}")
+    return {"action": "accept", "content": value}
 
 
 def _error(error: Json) -> ProtocolError:

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from answers import ALL, accept, call, retry
+from coldcall import Answer
 from coldcall.local.events import http_event
 from support import LEGACY, Endpoint, coldcall, request
 
@@ -139,3 +140,30 @@ def test_a_resource_can_ask_and_is_then_not_cached(server):
     asked = server.rpc("resources/read", params, capabilities=ALL).result
     result = server.rpc("resources/read", params | retry(asked, accept(value="Ada"))).result
     assert (result["contents"][0]["text"], result["ttlMs"]) == ("Ada", 0)
+
+
+@pytest.mark.parametrize(
+    ("form", "content", "outcome"),
+    [
+        ("bool", {"value": False}, "kept"),
+        ("bool", {"value": True}, "deleted"),
+        ("optional", {"value": False}, "kept"),
+        ("record", {"sure": False}, "kept"),
+        ("record", {}, "kept"),
+        ("record", {"sure": True}, "deleted"),
+        ("schema", {"sure": False, "more": True}, "kept"),
+        ("schema", {}, "kept"),
+        ("schema", {"sure": True}, "deleted"),
+        ("int", {"value": 0}, "deleted"),
+        ("str", {"value": ""}, "deleted"),
+        ("order", {"wrapped": False}, "deleted"),
+    ],
+)
+def test_the_answer_to_a_yes_or_no_is_true_only_for_yes(serve, form, content, outcome):
+    server = serve("deleting", env=KEY)
+    extra = retry(call(server, "delete", form=form).result, accept(**content))
+    assert call(server, "delete", extra, form=form).value == [outcome, "accept"]
+
+
+def test_an_answer_is_no_tuple():
+    assert not isinstance(Answer("accept", 1), tuple)

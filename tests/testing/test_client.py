@@ -42,3 +42,32 @@ def test_answers_are_scripted_and_tasks_run_to_their_end(project):
     with pytest.raises(AssertionError, match="No answer is left"):
         client.call("ask")
     assert Client(root, revision="2025-03-26").call("slow").text == "unasked"
+
+
+@pytest.mark.parametrize("kind", ["confirm", "bare", "url", "bool"])
+def test_a_yes_or_no_is_given_as_true_or_false(project, kind):
+    wrong = ["yes", "no", "", 0, 1, None, {"agreed": False}]
+    client = Client(project("agreeing"), answers=[*wrong, True, Answer("accept", True)])
+    for _ in wrong:
+        with pytest.raises(TypeError, match="True or False"):
+            client.call("ask", kind=kind)
+    assert [client.call("ask", kind=kind).text for _ in range(2)] == ["accept"] * 2
+
+
+@pytest.mark.parametrize(
+    ("kind", "answer", "wanted"),
+    [
+        ("trip", "no", "a dict of bags, seat"),
+        ("trip", {"bag": 2}, "a dict of bags, seat"),
+        ("sample", True, "a string"),
+        ("roots", "file:///a", "a list of URIs"),
+    ],
+)
+def test_an_answer_of_the_wrong_kind_is_an_error(project, kind, answer, wanted):
+    with pytest.raises(TypeError, match=wanted):
+        Client(project("agreeing"), answers=[answer]).call("ask", kind=kind)
+
+
+def test_answers_are_a_list(project):
+    with pytest.raises(TypeError, match="as a list"):
+        Client(project("agreeing"), answers="yes")

@@ -165,6 +165,10 @@ class Context:
         return self._replay is not None and self._replay.can_ask(kind)
 
     @overload
+    def elicit(  # type: ignore[overload-overlap]  # A no is accepted, and yet false.
+        self, message: str, form: type[bool], *, key: str | None = None
+    ) -> Answer[bool]: ...
+    @overload
     def elicit(
         self, message: str, form: type[T], *, key: str | None = None
     ) -> Accepted[T] | NotAccepted[T]: ...

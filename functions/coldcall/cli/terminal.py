@@ -75,6 +75,8 @@ def _read(prompt: str) -> str:
 
 
 def _typed(text: str, field: Json) -> Any:
+    if field.get("type") == "boolean" and text not in ("true", "false"):
+        raise CommandError(f"{text!r} is not a JSON boolean. Type true or false.")
     try:
         return text if field.get("type") == "string" else codec.loads(text.encode())
     except ValueError:

@@ -31,7 +31,7 @@ def ask_the_user(round: Round, words: str) -> None:
 
     question = elicitation.form(words, FORM, lambda content: content.get("confirm", True) is True)
     # The question has no published key, so only an answer that comes with sealed state can count.
-    if not round.ask(question, None).value:
+    if not round.ask(question, None):
         raise ToolError("The user did not confirm, so nothing was done.")
 
 

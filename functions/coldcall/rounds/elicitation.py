@@ -1,34 +1,33 @@
 """Questions to the user: how each is put, and how its answer is read."""
 
-from collections import namedtuple
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, Generic, Literal, Self, TypeVar
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
 
 from coldcall.codec import Json
 from coldcall.rounds.replay import Question
+from coldcall.schema import encoding
 
 T = TypeVar("T")
 Action = Literal["accept", "decline", "cancel"]
 
-if TYPE_CHECKING:
-    _Pair = tuple[Any, ...]  # mypy takes any named tuple to be true, whatever its `__bool__` says.
-else:
-    _Pair = namedtuple("_Pair", ["action", "value"])
 
+@dataclass(frozen=True)
+class Answer(Generic[T]):
+    """True if the user accepted, unless they answered no. `value` is None unless they accepted."""
 
-class Answer(_Pair, Generic[T]):
-    """True if the user accepted. `value` is None unless they did."""
-
-    __slots__ = ()
     action: Action
     value: T | None
 
-    if TYPE_CHECKING:
+    def __bool__(self) -> bool:
+        return self.action == "accept" and self.value is not False
 
-        def __new__(cls, action: Action, value: T | None) -> Self: ...
+
+class _No(Answer[T]):
+    """A no whose value is not False itself, such as a record with one box that is not ticked."""
 
     def __bool__(self) -> bool:
-        return self.action == "accept"
+        return False
 
 
 if TYPE_CHECKING:
@@ -50,13 +49,30 @@ if TYPE_CHECKING:
 def form(
     message: str, schema: Json, fill: Callable[[Json], Any], rules: Json | None = None
 ) -> Question[Answer[Any]]:
+    def read(response: Json) -> Answer[Any]:
+        answer, box = _answer(response, fill), sole_box(schema)
+        if answer and box is not None:
+            said = encoding.plain(answer.value)
+            if (said.get(box) if isinstance(said, dict) else said) is not True:
+                return _No(answer.action, answer.value)
+        return answer
+
     request = _request(message=message, requestedSchema=schema)
-    return Question(
-        "elicit",
-        request,
-        lambda response: _answer(response, fill),
-        {"rules": rules} if rules else {},
-    )
+    return Question("elicit", request, read, {"rules": rules} if rules else {})
+
+
+def sole_box(schema: Json) -> str | None:
+    """The name of a form's only field, if that is a yes or no."""
+    match list(schema.get("properties", {}).items()):
+        case [(str(name), {"type": "boolean"})]:
+            return name
+    return None
+
+
+def is_yes_or_no(params: Json) -> bool:
+    """Whether a request asks for nothing but the user's word."""
+    schema = params.get("requestedSchema", {})
+    return not schema.get("properties") or sole_box(schema) is not None
 
 
 def visit(message: str, url: str) -> Question[Answer[Any]]:

@@ -47,6 +47,7 @@ def book(region: Annotated[str, Header("Region")], ctx: Context) -> int:
     assert_type(ctx.roots(), list[Root])
     assert_type(ctx.caller, Caller)
     assert_type(ctx.shows_apps, bool | None)
+    assert_type(ctx.elicit("Sure?", bool), Answer[bool])
     ctx.elicit("Which?", Literal["a", "b"])
     ctx.elicit("Visit", url="https://example.com")
     if not trip:
