@@ -54,7 +54,8 @@ def test_a_link_expires_and_cannot_be_prolonged(client, advance):
     for attempt in uri, f"{start}/9{rest[1:]}", f"{start}/../../store.sqlite":
         with pytest.raises(HTTPError, match="404") as refusal:
             urlopen(attempt)
-        refusal.value.close()
+        with refusal.value as page:
+            assert b"<h1>This link has expired or is incomplete</h1>" in page.read()
 
 
 @pytest.mark.parametrize(

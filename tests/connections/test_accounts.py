@@ -262,12 +262,12 @@ def test_a_route_sends_the_users_token_and_renews_one_that_is_refused(server, pr
     def with_issues(request):
         if request.path != "/issues":
             return respond(request)
-        bearer = request.headers["Authorization"]
+        bearer = request.headers["Authorization"].upper()  # As it is, the reply would mask it.
         return (401 if bearer in revoked else 200), [bearer]
 
     provider.respond = with_issues
     revoked.update(server.call("get_issues").value)
-    assert server.call("get_issues").value == ["Bearer access-ada-1"]
+    assert server.call("get_issues").value == ["BEARER ACCESS-ADA-1"]
     server.token = server.issuer.token(sub="eve")
     assert link_in(server.call("get_issues"))
 
@@ -285,3 +285,33 @@ def test_mistakes_are_named_with_their_lines(project):
         assert re.search(f"main.py:3: error: .*{words}", found)
     assert re.search("main.py:5: error: .*another connection", found)
     assert re.search("main.py:8: error: .*takes 'amount'", found)
+
+
+def away(server):
+    """A browser at the provider, and the address that it was sent to."""
+    browser = server.browser()
+    browser.open(link_in(server.call("token")))
+    return browser, browser.post().headers["location"]
+
+
+def test_consent_counts_after_the_pages_session_has_ended(deploy, provider, advance):
+    server = deploy()
+    browser, url = away(server)
+    advance(2000)
+    callback = provider.agree(url, {"sub": "ada"})
+    for _reload in range(2):
+        assert "Your account is connected" in browser.open(callback).text
+    assert server.call("token").text == "access-ada-0"
+
+
+@pytest.mark.parametrize("after_all", [False, True])
+def test_consent_that_is_refused_reaches_the_call(deploy, provider, after_all):
+    server = deploy()
+    browser, url = away(server)
+    callback = provider.agree(url, {}).replace("code=", "error=access_denied&unused=")
+    assert "was not connected" in browser.open(callback).text
+    if after_all:
+        browser.submit()
+        assert server.call("token").text == "access-ada-0"
+    else:
+        assert "chose not to" in server.call("token").failure

@@ -178,7 +178,7 @@ def test_every_kind_of_field_has_a_name_and_takes_the_keyboard(chat, page):
         ("textbox", "Day", "01312030"),
         ("textbox", "Email", "a@example.com"),
         ("combobox", "Seat", "w"),
-        ("spinbutton", "Bags (optional)", "2"),
+        ("spinbutton", "Bags", "2"),
         ("spinbutton", "Budget (optional)", "99.5"),
         ("checkbox", "Insured", " "),
         ("checkbox", "tea", ""),
@@ -293,11 +293,12 @@ def test_an_account_is_connected_and_refreshed_once_by_many_workers(chat, page, 
     shows(page, "Connect your Forge account", "connect")
     press(page, "Continue to Forge")
     press(page, "Refuse")
-    shows(page, "The sign-in was refused")
-    page.get_by_role("link", name="Try again").click()
+    shows(page, "Your Forge account was not connected", "not-connected")
     press(page, "Continue to Forge")
     press(page, "other")
     shows(page, "Your account is connected", "connected")
+    page.reload()
+    shows(page, "Your account is connected")
     assert chat.text("whoami") == "other@example.com"
 
     for meeting in tmp_path / "first", tmp_path / "second":

@@ -41,7 +41,10 @@ def _relay(ctx: Context, id: str, asked: Json, tool: str, notes: Json) -> Json:
     """The worker checks the answers, since only it knows their types."""
     assert ctx._replay
     ctx._replay.asker, ctx._replay.task = tool, id
-    questions = {k: Question.relayed(asked[k])._replace(note=notes.get(k, {})) for k in asked}
+    questions = {
+        key: Question.relayed(asked[key])._replace(note=notes.get(key, {}) | {"task": id})
+        for key in asked
+    }
     answers = ctx.gather(*(partial(ctx._ask, questions[key], key) for key in asked))
     return dict(zip(asked, answers, strict=True))
 

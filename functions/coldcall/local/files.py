@@ -47,17 +47,31 @@ def download(handler: BaseHTTPRequestHandler, folder: Path) -> None:
     """Answer a request for a link."""
     found = find(folder, handler.path.partition("?")[0].removeprefix(ROUTE))
     if not found:
-        handler.send_error(404, explain=files.GONE)
+        _say_gone(handler)
         return
     file, headers = found
-    handler.send_response(200)
-    for name, value in headers.items():
-        handler.send_header(name, value)
-    handler.send_header("Content-Length", str(file.stat().st_size))
-    handler.end_headers()
+    _begin(handler, 200, headers, file.stat().st_size)
     if handler.command != "HEAD":
         with file.open("rb") as body:
             shutil.copyfileobj(body, handler.wfile)
+
+
+def _say_gone(handler: BaseHTTPRequestHandler) -> None:
+    from coldcall.pages import views  # An artifact under sam local may have no Jinja.
+
+    page = views.notice("file_gone")
+    _begin(handler, page.status, page.headers, len(page.body))
+    if handler.command != "HEAD":
+        handler.wfile.write(page.body)
+
+
+def _begin(
+    handler: BaseHTTPRequestHandler, status: int, headers: dict[str, str], size: int
+) -> None:
+    handler.send_response(status)
+    for name, value in (headers | {"Content-Length": str(size)}).items():
+        handler.send_header(name, value)
+    handler.end_headers()
 
 
 @cache

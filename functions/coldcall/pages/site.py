@@ -12,6 +12,7 @@ from coldcall.auth.oauth import OAuthGate
 from coldcall.auth.refusals import AuthRefusal, Unavailable
 from coldcall.clock.deadline import Overrun, until
 from coldcall.clock.refreshing import Unreachable
+from coldcall.codec import Json
 from coldcall.connections.oauth import GrantRefused, OAuthClient, ProviderFailed
 from coldcall.connections.vault import Kept, Vault
 from coldcall.environment import Environment
@@ -24,11 +25,15 @@ from coldcall.protocol.exchange import Exchange
 from coldcall.rounds import confirmation, links
 from coldcall.rounds.links import Link, User
 from coldcall.secrets import MissingSecret
-from coldcall.store import Store
+from coldcall.store import MAX_ITEM_BYTES, Store
+from coldcall.tasks.records import Records
 from coldcall.transport.gateway import HttpRequest, HttpResponse
 
-_MAX_POST_BYTES = 100_000
+_MAX_POST_BYTES = 3 * MAX_ITEM_BYTES
+"""A form sends each byte as up to three."""
 _REDEEM_SECONDS = 8
+_PROVIDER_SECONDS = 3600
+"""How long a person may take at a service, where they may have to ask somebody's leave."""
 
 
 class Site:
@@ -73,8 +78,8 @@ class _Page:
 
     def __init__(self, site: Site, exchange: Exchange) -> None:
         self._site, self._services, self._exchange = site, site.services, exchange
-        self._about: dict[str, Any] = {"server": site.services.settings.name}
-        self._about |= {"asker": "", "account": "", "proof": "", "link": ""}
+        self._about: dict[str, Any] = views.NOBODY | {"server": site.services.settings.name}
+        self._typed: forms.Typed = {}
 
     def serve(self, visit: BrowserVisit, name: str) -> HttpResponse:
         self._visit, method = visit, visit.http.method
@@ -84,109 +89,149 @@ class _Page:
             raise ToolError(self._site.problem)
         if method == "POST" and visit.is_from_elsewhere:
             return self.notice("cross_site")
-        if method not in ("GET", "HEAD", "POST") or len(visit.http.body) > _MAX_POST_BYTES:
+        if method not in ("GET", "HEAD", "POST"):
             return self.notice("bad_request")
         if name.partition("/")[0] == "callback":
             return self._come_back(name) if method == "GET" else self.notice("bad_request")
+        if len(visit.http.body) > _MAX_POST_BYTES:
+            return self.notice("too_long")
+        try:
+            self._typed = visit.posted() if method == "POST" else {}
+        except ValueError:
+            return self.notice("bad_request")
 
         link = links.read(self._store, name)
         if link is None:
             return self.notice("expired")
-        if refusal := self._admit(link):
+        if refusal := self._admit(link, self._has_proof(visit.proof(link.id))) or self._closed(
+            link
+        ):
             return refusal
-        if not link.is_open:
-            return self.notice("used")
         return self._post(link) if method == "POST" else self._show(link)
 
     def notice(self, name: str, detail: str = "") -> HttpResponse:
-        notice, self._exchange.outcome = views.NOTICES[name], name
-        values = self._about | {"name": name, "notice": notice, "detail": detail}
-        return views.page("notice", notice.status, **values)
+        """It gives back what was typed, unless that has been saved or declined."""
+        self._exchange.outcome = name
+        typed = {} if name in ("answered", "declined", "cross_site") else self._typed
+        unsaved = {key: typed[key] for key in typed if not key.startswith("coldcall.")}
+        return views.notice(name, detail, unsaved, **self._about)
 
     @property
     def _store(self) -> Store:
         assert self._services.table.store
         return self._services.table.store
 
-    def _admit(self, link: Link) -> HttpResponse | None:
-        """Nothing of a link is shown until the visitor is known to be its user."""
+    def _admit(self, link: Link, has_begun: bool) -> HttpResponse | None:
+        """Nothing of a link is shown until the visitor is known to be its user.
+
+        What its user `has_begun` in this browser, they can finish after their session has ended.
+        """
         visit, sign_in = self._visit, self._site.sign_in
         self._about["link"] = self._site.base + link.id
         if link.user.issuer is not None and not sign_in:  # The server's settings have changed.
             return self.notice("expired")
         if sign_in and link.user.subject is not None:
-            afresh = bool(visit.query("switch"))
-            if visit.user is None or afresh:
+            user, afresh = visit.last_user if has_begun else visit.user, bool(visit.query("switch"))
+            if user is None and self._typed:
+                return self.notice("signed_out")
+            if user is None or afresh:
                 self._exchange.outcome = "sign_in"
                 flow = visit.set_out(link.id, callback="callback")
                 return views.redirect(sign_in.url(flow, visit.deadline, afresh))
-            self._exchange.caller = self._exchange.caller._replace(subject=visit.user.subject)
-            self._about |= {"account": visit.account, "proof": visit.proof}
-            if visit.user != link.user:
+            self._exchange.caller = self._exchange.caller._replace(subject=user.subject)
+            self._about["account"] = visit.account
+            if user != link.user:
                 return self.notice("wrong_user")
+            self._about["proof"] = visit.proof(link.id)
         self._about["asker"] = self._exchange.asker = link.asker
         return None
 
+    def _has_proof(self, proof: str) -> bool:
+        sent = self._typed.get("coldcall.proof", [""])[0]
+        return secrets.compare_digest(sent.encode(), proof.encode())
+
+    def _closed(self, link: Link) -> HttpResponse | None:
+        """What has become of a link that takes no answer any more."""
+        if task := next((note["task"] for note in link.notes.values() if "task" in note), None):
+            found = Records(self._store).change(task)
+            if found is None or found.final:
+                return self.notice("cancelled" if found and found.state == "cancelled" else "ended")
+        if link.is_open or (link.provider and not link.used):  # One who declined may still connect.
+            return None
+        actions = {response["action"] for response in link.responses.values()}
+        if link.provider and actions == {"accept"}:
+            return self.notice("connected")
+        return self.notice("used", views.standing(actions, link.used))
+
     def _show(
-        self, link: Link, typed: forms.Typed | None = None, errors: dict[str, str] | None = None
+        self, link: Link, errors: dict[str, str] | None = None, reason: str = ""
     ) -> HttpResponse:
-        self._exchange.outcome = "bad_answer" if errors else "shown"
+        typed = self._typed or None
+        self._exchange.outcome = "bad_answer" if typed else "shown"
         if link.provider:
-            return views.page("connect", 200, **self._about, service=Connection(**link.provider))
+            service, declined = Connection(**link.provider), not link.is_open
+            return views.page("connect", 200, **self._about, service=service, declined=declined)
         key = _next(link)
         params, refused = link.questions[key]["params"], link.notes.get(key, {}).get("refused")
         form, errors = _form(link, key), errors or {}
         if refused and typed is None:
+            reason = refused["reason"]
             typed = {
                 field.name: field.as_typed(refused["content"].get(field.name)) for field in form
             }
         url = params.get("url", "")
         return views.page(
             "question",
-            422 if errors else 200,
+            422 if self._typed else 200,
             **self._about,
             key=key,
             message=params["message"],
             url=url,
             can_open=url.lower().startswith(("https://", "http://")),
             controls=forms.controls(form, typed, errors),
-            reason=refused["reason"] if refused and not errors else "",
+            reason=reason,
             number=len(link.responses) + 1,
             count=len(link.questions),
         )
 
     def _post(self, link: Link) -> HttpResponse:
-        try:
-            typed = self._visit.posted()
-        except ValueError:
-            return self.notice("bad_request")
-        proof, action, shown = (
-            typed.get(f"coldcall.{n}", [""])[0] for n in ("proof", "action", "key")
-        )
-        if not secrets.compare_digest(proof.encode(), self._about["proof"].encode()):
+        action, shown = (self._typed.get(f"coldcall.{n}", [""])[0] for n in ("action", "key"))
+        if not self._has_proof(self._about["proof"]):
             return self.notice("cross_site")
-        key, response = _next(link), dict[str, Any](action=action or "accept")
+        response = dict[str, Any](action=action or "accept")
         if response["action"] not in ("accept", "decline"):
             return self.notice("bad_request")
+        if provider := link.provider:
+            link = link._replace(responses={})
+            if response["action"] == "accept":
+                return self._set_out_to_connect(link, Connection(**provider))
+        key = _next(link)
         if shown not in ("", key):  # Another tab has answered what this one showed.
             return views.redirect(self._about["link"])
         if response["action"] == "accept":
-            if link.provider:
-                return self._set_out_to_connect(link, Connection(**link.provider))
-            content, errors = forms.read(_form(link, key), typed)
+            content, errors = forms.read(_form(link, key), self._typed)
             if errors:
-                return self._show(link, typed, errors)
+                return self._show(link, errors)
             response |= {} if "url" in link.questions[key]["params"] else {"content": content}
+        return self._save(link, key, response)
 
-        link = link._replace(responses=link.responses | {key: response})
-        if not link.is_open:
-            link = link._replace(until=int(time.time()) + self._services.settings.state_seconds)
-        if not links.write(self._store, link) or link.is_open:
+    def _save(self, link: Link, key: str, response: Json) -> HttpResponse:
+        answered = link._replace(responses=link.responses | {key: response})
+        if not answered.is_open:
+            seconds = self._services.settings.state_seconds
+            answered = answered._replace(until=int(time.time()) + seconds)
+        try:
+            saved = links.write(self._store, answered)
+        except links.TooLong as error:
+            return self._show(link, reason=str(error))
+        if not saved or answered.is_open:
             return views.redirect(self._about["link"])
-        return self.notice("declined" if action == "decline" else "answered")
+        return self.notice("declined" if response["action"] == "decline" else "answered")
 
     def _set_out_to_connect(self, link: Link, service: Connection) -> HttpResponse:
         self._exchange.outcome = "connecting"
+        until = max(link.until, int(time.time()) + _PROVIDER_SECONDS)
+        links.write(self._store, link._replace(until=until))
         flow, scope = (
             self._visit.set_out(link.id, f"callback/{service.name}"),
             " ".join(service.scopes),
@@ -199,15 +244,15 @@ class _Page:
         )
 
     def _come_back(self, callback: str) -> HttpResponse:
-        visit, flow = self._visit, self._visit.come_back()
+        flow = self._visit.come_back()
         # Each service has a callback of its own, or one could send the browser to another, and be
         # handed that one's code (RFC 9700, section 4.4).
         if flow is None or flow.callback != callback:
             return self.notice("lost_sign_in")
-        self._about |= {"link": self._site.base + flow.link, "account": visit.account}
+        self._about["link"] = self._site.base + flow.link
+        if not flow.verifier:  # A reload. The link knows how things stand.
+            return views.redirect(self._about["link"])
         try:
-            if not visit.query("code"):
-                raise GrantRefused(visit.query("error")[:100] or "no code")
             return self._sign_in(flow) if callback == "callback" else self._connect(flow)
         except (GrantRefused, AuthRefusal) as error:
             if isinstance(error, Unavailable):
@@ -217,6 +262,7 @@ class _Page:
 
     def _sign_in(self, flow: Flow) -> HttpResponse:
         assert self._site.sign_in
+        _require_code(self._visit)
         caller, account = self._site.sign_in.finish(self._visit, flow)
         user = User.of(caller, self._services.settings.identity_claims)
         self._visit.sign_in(user, account, float(caller.claims["exp"]))
@@ -228,10 +274,13 @@ class _Page:
         link = links.read(self._store, flow.link)
         if link is None or link.provider is None:
             return self.notice("expired")
-        if refusal := self._admit(link):
+        if refusal := self._admit(link, has_begun=True) or self._closed(link):
             return refusal
-        if not link.is_open:
-            return self.notice("used")
+        [key] = link.questions
+        if visit.query("error") == "access_denied":
+            self._save(link, key, {"action": "decline"})
+            return views.redirect(self._about["link"])
+        _require_code(visit)
         service = Connection(**link.provider)
         secret = services.secrets.get(service.secret, False).strip() if service.secret else None
         client = OAuthClient(service.authorize_url, service.token_url, service.client_id, secret)
@@ -243,7 +292,7 @@ class _Page:
             raise ToolError(services.data.absence)
         vault = Vault(services.data.store, services.data_keys, link.user, service, visit.deadline)
         vault.replace(Kept(new.access, new.refresh, new.expires, list(service.scopes)))
-        links.write(self._store, link._replace(used=True))
+        links.write(self._store, link._replace(used=True, responses={key: {"action": "accept"}}))
         return self.notice("connected")
 
     def _describe(self) -> HttpResponse:
@@ -256,6 +305,11 @@ class _Page:
             url = site.sign_in.url(flow, self._visit.deadline)
         about = {"callback": site.callback, "problem": site.problem, "sign_in_url": url}
         return views.data(codec.dumps(about))
+
+
+def _require_code(visit: BrowserVisit) -> None:
+    if not visit.query("code"):
+        raise GrantRefused(visit.query("error")[:100] or "no code")
 
 
 def _next(link: Link) -> str:

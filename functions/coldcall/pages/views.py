@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import jinja2
 
+from coldcall.store import MAX_ITEM_BYTES
 from coldcall.transport.gateway import HttpResponse
 
 _FOLDER = Path(__file__).with_name("templates")
@@ -23,6 +24,7 @@ _HEADERS = {
     "X-Frame-Options": "DENY",
     "X-Robots-Tag": "noindex",
 }
+NOBODY = dict.fromkeys(("server", "asker", "account", "proof", "link"), "")
 _REORDERING = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\u202a-\u202e\u2066-\u2069]")
 
 
@@ -41,11 +43,18 @@ NOTICES = {
     "connected": Notice(
         200, "Your account is connected", "Go back to your chat and say that you are done."
     ),
-    "used": Notice(
-        200,
-        "This has been answered already",
-        "There is nothing more to do here. Go back to your chat.",
+    "used": Notice(200, "This has been answered already", ""),
+    "cancelled": Notice(
+        410, "This was cancelled", "No answer is needed any more. Go back to your chat."
     ),
+    "ended": Notice(410, "This has ended", "No answer is needed any more. Go back to your chat."),
+    "signed_out": Notice(403, "You are no longer signed in", "Your answer has not been saved."),
+    "too_long": Notice(
+        413,
+        "That answer is too long",
+        f"An answer can take at most {MAX_ITEM_BYTES:,} bytes. Go back a page and shorten it.",
+    ),
+    "file_gone": Notice(404, "This link has expired or is incomplete", "Ask for the file again."),
     "expired": Notice(
         404,
         "This link has expired or is incomplete",
@@ -91,6 +100,26 @@ def page(template: str, status: int, **values: Any) -> HttpResponse:
     html = _templates.get_template(f"{template}.html").render(values, style=_STYLE)
     headers = _HEADERS | {"Content-Type": "text/html; charset=utf-8"}
     return HttpResponse(status, headers, html.encode(errors="replace"))
+
+
+def notice(
+    name: str, detail: str = "", unsaved: dict[str, list[str]] | None = None, **about: Any
+) -> HttpResponse:
+    """`unsaved` is what the person typed, for them to copy."""
+    texts = [text for typed in (unsaved or {}).values() for text in typed if text.strip()]
+    values = {"name": name, "notice": NOTICES[name], "detail": detail, "unsaved": texts}
+    return page("notice", NOTICES[name].status, **NOBODY | about | values)
+
+
+def standing(actions: set[str], taken: bool) -> str:
+    """Which answer stands, and what to do next."""
+    if len(actions) == 1:
+        answer = "You declined." if "decline" in actions else "You went ahead."
+    else:
+        answer = "You answered some of it, and declined the rest." if actions else ""
+    if taken:
+        return f"{answer} Your chat has had this answer, so it is too late to change it here."
+    return f"{answer} Go back to your chat and say that you are done."
 
 
 def redirect(url: str) -> HttpResponse:

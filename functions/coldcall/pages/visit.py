@@ -1,5 +1,6 @@
 """One request from a browser, and what its cookie remembers."""
 
+import hmac
 import secrets
 import time
 from contextlib import suppress
@@ -16,6 +17,8 @@ from coldcall.transport.gateway import HttpRequest
 
 SESSION_SECONDS = 900
 
+_COOKIE_SECONDS = 86_400
+"""As long as a link can last, so that what was begun in a session can be finished after it."""
 _MOST_FLOWS = 4
 _MOST_FIELDS = 1000
 
@@ -25,6 +28,7 @@ class Flow(NamedTuple):
 
     state: str
     verifier: str
+    """Empty once the browser has come back."""
     link: str
     callback: str
     """Under /pages/."""
@@ -59,20 +63,25 @@ class BrowserVisit:
 
     @property
     def user(self) -> User | None:
-        return User(*self._session["user"]) if self._session.get("until", 0) > time.time() else None
+        return self.last_user if self._session.get("until", 0) > time.time() else None
+
+    @property
+    def last_user(self) -> User | None:
+        """Whoever signed in last, even if their session has ended."""
+        return User(*self._session["user"]) if "user" in self._session else None
 
     @property
     def account(self) -> str:
-        return str(self._session["account"]) if self.user else ""
+        return str(self._session.get("account", ""))
 
-    @property
-    def proof(self) -> str:
-        """What a form must send back, to show that it was served to this browser."""
-        return str(self._session["proof"]) if self.user else ""
+    def proof(self, link: str) -> str:
+        """What a link's form must send back, to show that it was served to this browser."""
+        secret = self._session.get("proof", "")
+        return hmac.digest(secret.encode(), link.encode(), "sha256").hex()
 
     def sign_in(self, user: User, account: str, expires: float) -> None:
         until = min(expires, time.time() + SESSION_SECONDS)
-        proof = self.proof if user == self.user else secrets.token_urlsafe(16)
+        proof = self._session["proof"] if user == self.last_user else secrets.token_urlsafe(16)
         self._set(user=list(user), account=account[:200], until=until, proof=proof)
 
     def set_out(self, link: str, callback: str) -> Flow:
@@ -84,7 +93,8 @@ class BrowserVisit:
         flows = [Flow(*flow) for flow in self._session.get("flows", ())]
         for flow in flows:
             if secrets.compare_digest(flow.state.encode(), self.query("state").encode()):
-                self._set(flows=[list(other) for other in flows if other is not flow])
+                others = [list(other) for other in flows if other is not flow]
+                self._set(flows=[list(flow._replace(verifier="")), *others])
                 return flow
         return None
 
@@ -92,7 +102,7 @@ class BrowserVisit:
         """The header that keeps what has changed."""
         if not self._changed:
             return {}
-        attributes = f"Max-Age={SESSION_SECONDS}; Path=/; HttpOnly; SameSite=Lax"
+        attributes = f"Max-Age={_COOKIE_SECONDS}; Path=/; HttpOnly; SameSite=Lax"
         value = f"{self._name}={self._seal().close(self._session)}; {attributes}"
         return {"Set-Cookie": value + "; Secure" * self._secure}
 
@@ -107,4 +117,4 @@ class BrowserVisit:
         return {}
 
     def _seal(self) -> Seal:
-        return Seal(self._keys, [f"page {self._origin}"], SESSION_SECONDS, self.deadline)
+        return Seal(self._keys, [f"page {self._origin}"], _COOKIE_SECONDS, self.deadline)

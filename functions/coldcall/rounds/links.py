@@ -24,6 +24,10 @@ _POLL_SECONDS = 0.25
 _CONTENDED_TRIES = 5
 
 
+class TooLong(ToolError):
+    pass
+
+
 class User(NamedTuple):
     """A person, through whichever client."""
 
@@ -81,7 +85,7 @@ def write(store: Store, link: Link) -> bool:
     fields = link._asdict() | {"format": FORMAT, "user": list(link.user), "version": 0}
     data = codec.dumps(fields)
     if len(data) > MAX_ITEM_BYTES:
-        raise ToolError(f"A question and its answers can take at most {MAX_ITEM_BYTES} bytes.")
+        raise TooLong(f"A question and its answers can take at most {MAX_ITEM_BYTES:,} bytes.")
     return store.write(f"link#{link.id}", data, link.until, link.version)
 
 
@@ -105,8 +109,9 @@ class Conversation:
         return now
 
     def take(self, link: Link) -> bool:
-        """True for exactly one of those who try. The answers leave the table."""
-        emptied = link._replace(used=True, questions={}, ledger={}, notes={}, responses={})
+        """True for exactly one of those who try. What was asked and entered leaves the table."""
+        actions = {key: {"action": response["action"]} for key, response in link.responses.items()}
+        emptied = link._replace(used=True, questions={}, ledger={}, notes={}, responses=actions)
         return not link.used and write(self._store, emptied)
 
     def offer(self, link: Link, instead_of: Link | None = None, regardless: bool = False) -> Link:

@@ -38,7 +38,7 @@ class Question(NamedTuple, Generic[T]):
     """Checks a response, and raises `ValueError` if it does not answer this question."""
     note: Json = {}
     """For the page: the `rules` that `read` has beyond the request, why an earlier answer was
-    `refused`, or that the question `connects` an account.
+    `refused`, the `task` that waits for it, or that the question `connects` an account.
     """
 
     @staticmethod
