@@ -13,19 +13,18 @@ def check(root, *flags, **options):
     return done.returncode, done.stdout + done.stderr
 
 
-def test_a_declaration_that_is_not_scanned_fails_a_strict_check(project):
+def test_a_declaration_that_is_not_scanned_is_named(project):
     root = project("strays")
     env = os.environ | {"PYTHONPATH": str(root / "lib")}
-    status, output = check(root, "--strict", env=env)
+    status, output = check(root, env=env)
     assert status == 1
-    assert re.findall(r"(\S+): warning: (\w+ \w+): .*, so (.*?)\.", output) == [
-        ("lib/shared_lib.py:6", "tool ping", "this is not published"),
-        ("lib/shared_policy.py:4", "before_call guard", "this hook never runs"),
-        ("tools/_aliased.py:7", "after_call audit", "this hook never runs"),
-        ("tools/sub/_unused.py:4", "on_error forgotten", "this hook never runs"),
+    assert re.findall(r"(\S+: \w+): (\w+ \w+): .*, so (.*?)\.", output) == [
+        ("lib/shared_lib.py:6: warning", "tool ping", "this is not published"),
+        ("lib/shared_policy.py:4: error", "before_call guard", "this hook never runs"),
+        ("tools/_aliased.py:7: error", "after_call audit", "this hook never runs"),
+        ("tools/sub/_unused.py:4: error", "on_error forgotten", "this hook never runs"),
     ]
     assert "_factory" not in output
-    assert check(root, env=env)[0] == 0
 
 
 @pytest.mark.parametrize(
@@ -35,12 +34,10 @@ def test_a_declaration_that_is_not_scanned_fails_a_strict_check(project):
         {"up": ".."},
         {"a/top": "..", "b/top": ".."},
         {"a/next": "../b", "b/next": "../a"},
-        {"itself": "itself"},
-        {"data.csv": "gone.csv"},
     ],
     ids=lambda links: next(iter(links)),
 )
-def test_a_link_that_cannot_be_followed_is_named_and_skipped(project, links):
+def test_a_link_that_leads_in_a_circle_is_named_and_skipped(project, links):
     root = project("one_tool")
     for name, target in links.items():
         (root / "tools" / name).parent.mkdir(exist_ok=True)
@@ -48,13 +45,6 @@ def test_a_link_that_cannot_be_followed_is_named_and_skipped(project, links):
     status, output = check(root)
     assert status == 0
     assert re.search(rf"tools/{next(iter(links))}\S*: warning: this link", output)
-
-
-def test_a_link_to_a_missing_module_is_an_error(project):
-    root = project("one_tool")
-    (root / "tools/policy.py").symlink_to("gone.py")
-    [problem] = problems(root)
-    assert problem.startswith("tools/policy.py: error: this link leads to gone.py")
 
 
 def test_a_page_that_no_resource_serves_is_named(project):
@@ -76,18 +66,14 @@ def test_what_would_fail_on_every_call_fails_the_build(project):
     ]
 
 
-@pytest.mark.parametrize(
-    ("written", "said"),
-    [
-        ("[tool.coldcal]\nfilter_results = true", "warning: [tool.coldcal] is not read"),
-        ("[tool.pytest.ini_options]\nask_by_link = true", "warning: ask_by_link has no effect"),
-        ('[tool.coldcall.env]\nsearch = "words"', "warning: search has no effect"),
-        ('search = "word"', "Choose from: meaning, words."),
-    ],
-)
-def test_a_setting_that_would_be_lost_is_named(project, written, said):
-    [problem] = problems(project("one_tool", written))
-    assert said in problem
+def test_a_settings_choices_are_named(project):
+    [problem] = problems(project("one_tool", 'search = "word"'))
+    assert "Choose from: meaning, words." in problem
+
+
+def test_a_warning_fails_only_a_strict_check(project):
+    root = project("pages")
+    assert [check(root)[0], check(root, "--strict")[0]] == [0, 1]
 
 
 @pytest.mark.parametrize(

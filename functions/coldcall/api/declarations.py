@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
     class AccessOptions(TypedDict, total=False):
         scopes: Sequence[str]
-        groups: Sequence[str]
+        groups: Sequence[str] | Literal["*"]
         anonymous: bool
 
     class Options(AccessOptions, total=False):

@@ -6,6 +6,7 @@ import tokenize
 from contextlib import suppress
 from pathlib import Path
 
+from coldcall.api import loading
 from coldcall.api.declarations import HOOK_ROLES
 from coldcall.compiler.problems import Problem
 from coldcall.compiler.scan import Scan
@@ -29,6 +30,8 @@ def listed(scanned: Scan, root: Path, problems: list[Problem]) -> list[Declared]
     for path in filter(_names_a_hook, scanned.broken):
         module = ".".join(path.relative_to(root).with_suffix("").parts)
         hooks.append(Declared(module, "before_call", ""))
+    if scanned.lost:
+        hooks.append(Declared(loading.PACKAGE, "before_call", ""))
     return hooks
 
 

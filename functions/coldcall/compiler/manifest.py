@@ -14,6 +14,7 @@ from coldcall.compiler import (
     definitions,
     embedding,
     hooks,
+    options,
     project,
     rehearsal,
     scan,
@@ -125,6 +126,7 @@ def _entries(found: Found, problems: list[Problem]) -> list[Entry]:
     compiler = importlib.import_module(f"coldcall.compiler.targets.{found.declaration.target}")
     report, entries = Report([], []), list[Entry]()
     try:
+        options.check_scopes(found.declaration.options)
         entries = compiler.entries(found, report)
     except Unusable as error:
         report.errors.append(str(error))

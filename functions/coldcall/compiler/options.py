@@ -14,7 +14,11 @@ from coldcall.manifest.entries import Access, Policy
 from coldcall.manifest.settings import Settings
 from coldcall.schema import encoding
 
-ACCESS: dict[str, Any] = {"scopes": list[str], "groups": list[str], "anonymous": bool}
+ACCESS: dict[str, Any] = {
+    "scopes": list[str],
+    "groups": list[str] | Literal["*"],
+    "anonymous": bool,
+}
 SHARED: dict[str, Any] = ACCESS | {
     "name": str,
     "title": str,
@@ -46,6 +50,7 @@ RESOURCE: dict[str, Any] = PROMPT | {
 }
 
 _SCOPE = re.compile(r"[!#-\[\]-~]+")  # RFC 6749, section 3.3
+_UNSET = "A build does not read .env, so a variable's value belongs under [tool.coldcall.env]."
 
 
 class _Icon(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True, rename="camel"):
@@ -61,9 +66,27 @@ def check(given: Mapping[str, Any], allowed: Mapping[str, Any]) -> Json:
     for name, value in given.items():
         if name not in allowed:
             raise Unusable(f"there is no option {name!r}. {suggest(name, allowed)}")
-        if value is not None:
+        if name == "groups":
+            options[name] = _groups(value)
+        elif value is not None:
             options[name] = _convert(name, value, allowed[name])
     return options
+
+
+def check_scopes(declared: Mapping[str, Any]) -> None:
+    """One item under `publish` may have none, to be rid of those that the rest need."""
+    if "scopes" in declared and not declared["scopes"]:
+        raise Unusable(f"scopes is empty, so it limits nobody. Name one, or remove it. {_UNSET}")
+
+
+def _groups(value: Any) -> Any:
+    if isinstance(value, str) and value not in ("", "*"):
+        raise Unusable(f"groups must be a list, as in groups=[{value!r}].")
+    groups = _convert("groups", value or [], ACCESS["groups"])
+    if not groups or not all(group.strip() for group in groups):
+        remedy = 'Name each group, or write groups="*" to admit all.'
+        raise Unusable(f"groups is empty, or holds an empty name. {remedy} {_UNSET}")
+    return groups
 
 
 def reading_policy(options: Json, settings: Settings) -> Policy:
@@ -80,12 +103,13 @@ def reading_policy(options: Json, settings: Settings) -> Policy:
 
 
 def access(options: Json) -> Access:
-    scopes, groups = frozenset(options.get("scopes", ())), frozenset(options.get("groups", ()))
+    scopes, any_group = frozenset(options.get("scopes", ())), options.get("groups") == "*"
+    groups = frozenset(() if any_group else options.get("groups", ()))
     if wrong := sorted(scope for scope in scopes if not _SCOPE.fullmatch(scope)):
         raise Unusable(f"{wrong[0]!r} cannot be a scope. List each apart, in ASCII without spaces.")
     if options.get("anonymous") and (scopes or groups):
         raise Unusable("anonymous=True opens it to everyone. Remove that, or scopes and groups.")
-    return Access(scopes, groups, options.get("anonymous", False))
+    return Access(scopes, groups, options.get("anonymous", False), any_group)
 
 
 def definition(name: str, docstring: str, options: Json) -> Json:

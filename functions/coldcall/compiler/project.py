@@ -1,17 +1,15 @@
 """A project's pyproject.toml: its settings, checked, and what it depends on."""
 
-import difflib
 import os
 import re
 import tomllib
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple, get_args, get_type_hints
 
 import msgspec
 
 from coldcall.codec import Json
-from coldcall.compiler import rates
+from coldcall.compiler import headings, rates
 from coldcall.compiler.problems import BuildError, Problem, Unusable, suggest
 from coldcall.manifest.settings import Settings
 
@@ -69,31 +67,22 @@ def read(root: Path) -> Project:
         "name": about.get("name") or root.name,
         "version": str(about.get("version", "0")),
     }
-    problems = list(_misplaced(root, tools))
+    problems = [
+        Problem(FILE, line_of(root / FILE, *keys), message)
+        for keys, message in headings.misplaced(document, lambda *pair: not _complaint(*pair))
+    ]
     for key, value in _table(tools, "coldcall").items():
         if complaint := _complaint(key, value):
-            problems.append(Problem(FILE, _line_of(root, key), f"[tool.coldcall] {complaint}"))
+            problems.append(problem(root, key, complaint))
         else:
             settings[key] = value
     env, exclude = settings.pop("env", {}), settings.pop("exclude", [])
     return Project(root, settings, env, about.get("dependencies", []), exclude, problems)
 
 
-def _misplaced(root: Path, tools: Json) -> Iterator[Problem]:
-    """Settings that would be lost: under a mistyped heading, or added to the end of the file."""
-    for name in tools:
-        letters = re.sub("[^a-z]", "", name.lower())
-        if name != "coldcall" and difflib.get_close_matches(letters, ["coldcall"], cutoff=0.85):
-            message = f"[tool.{name}] is not read. Write [tool.coldcall]."
-            yield Problem(FILE, _line_of(root, name), message, fatal=letters == "coldcall")
-    for owner, part in ("pytest", "ini_options"), ("coldcall", "env"):
-        table = _table(tools, owner).get(part)
-        for key in table if isinstance(table, dict) else ():
-            if key in Settings._fields:
-                message = (
-                    f"{key} has no effect in [tool.{owner}.{part}]. Move it to [tool.coldcall]."
-                )
-                yield Problem(FILE, _line_of(root, key), message, fatal=False)
+def problem(root: Path, setting: str, message: str) -> Problem:
+    line = line_of(root / FILE, "tool", "coldcall", setting)
+    return Problem(FILE, line, f"[tool.coldcall] {message}")
 
 
 def _table(parent: Json, name: str) -> Json:
@@ -133,8 +122,23 @@ def _choices(kind: Any) -> list[str]:
     return [kind] if isinstance(kind, str) else [c for one in get_args(kind) for c in _choices(one)]
 
 
-def _line_of(root: Path, key: str) -> int:
-    text = (root / FILE).read_text(encoding="utf-8-sig")
-    start = max(text.lower().find("[tool.coldcall"), 0)
-    found = re.compile(rf"^\W*(tool\.(coldcall\.)?)?{re.escape(key)}\b", re.M).search(text, start)
-    return text.count("\n", 0, found.end()) + 1 if found else 0
+def line_of(path: Path, *keys: str) -> int:
+    """Where a TOML file first has a key. The parser keeps no lines, so it gets ever more."""
+    lines, start = path.read_text(encoding="utf-8-sig").split("\n"), 1
+    for end in range(1, len(lines) + 1):
+        try:
+            document = tomllib.loads("\n".join(lines[:end]))
+        except tomllib.TOMLDecodeError:  # In the middle of a value.
+            continue
+        if _has(document, keys):
+            return start
+        start = end + 1
+    return 0
+
+
+def _has(value: Any, keys: tuple[str, ...]) -> bool:
+    if not keys:
+        return True
+    if isinstance(value, list):
+        return any(_has(item, keys) for item in value)
+    return isinstance(value, dict) and keys[0] in value and _has(value[keys[0]], keys[1:])

@@ -48,6 +48,8 @@ class Scan(NamedTuple):
     problems: list[Problem]
     broken: list[Path]
     connections: list[Found]
+    lost: list[Problem]
+    """Those of the problems that may have cost the project a hook."""
 
 
 def files(root: Path) -> Iterator[Path]:
@@ -56,7 +58,7 @@ def files(root: Path) -> Iterator[Path]:
 
 
 def scan(root: Path, settings: Settings) -> Scan:
-    result = Scan([], [], [], [])
+    result = Scan([], [], [], [], [])
     if not (root / loading.PACKAGE).is_dir():
         result.problems.append(Problem("tools", 0, "there is no such folder. Create it."))
     importlib.invalidate_caches()
@@ -66,6 +68,8 @@ def scan(root: Path, settings: Settings) -> Scan:
     for path in _walk(root):
         if isinstance(path, Problem):
             result.problems.append(path)
+            if path.fatal and Path(path.file).suffix in ("", ".py"):
+                result.lost.append(path)
             continue
         parts = path.relative_to(root).with_suffix("").parts
         if path.suffix != ".py":
@@ -83,7 +87,7 @@ def scan(root: Path, settings: Settings) -> Scan:
             if (problem := _describe(error, root, path)) not in result.problems:
                 result.problems.append(problem)
 
-    result.problems.extend(strays.imported(root, scanned, earlier))
+    unused = list(strays.imported(root, scanned, earlier))
     result.connections.extend(
         Found(module.__name__, strays.place(root, module), declaration, settings)
         for module, declaration in strays.declared(root, earlier)
@@ -92,7 +96,9 @@ def scan(root: Path, settings: Settings) -> Scan:
     for path, tree in unscanned.items():
         name = ".".join(path.relative_to(root).with_suffix("").parts).removesuffix(".__init__")
         if name not in sys.modules:
-            result.problems.extend(strays.never_imported(root, path, tree))
+            unused += strays.never_imported(root, path, tree)
+    result.problems.extend(unused)
+    result.lost.extend(problem for problem in unused if problem.fatal)
     return result
 
 
@@ -109,9 +115,8 @@ def _walk(root: Path) -> Iterator[Path | Problem]:
             if path.is_file():
                 yield path
             elif path.is_symlink():
-                message = f"this link leads to {os.readlink(path)}, which is no file. Correct it."
-                # A missing module may be the one that holds the hooks.
-                yield Problem(path.relative_to(root).as_posix(), 0, message, path.suffix == ".py")
+                message = f"this link leads to {os.readlink(path)}, which is missing. Correct it."
+                yield Problem(path.relative_to(root).as_posix(), 0, message)
 
 
 def _leads_back(link: Path) -> bool:

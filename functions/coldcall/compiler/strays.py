@@ -1,4 +1,4 @@
-"""Declarations in modules that are not scanned. They have no effect, so each gets a warning."""
+"""Declarations in modules that are not scanned. A hook there is an error, the rest a warning."""
 
 import ast
 import sys
@@ -34,25 +34,35 @@ def imported(root: Path, scanned: Collection[Path], earlier: Collection[str]) ->
     for path, notes in declaring:
         for note in notes:
             if note.target and _identity(note) not in effective:
-                yield _warning(root, path, note.line, note.role, note.name)
+                yield _problem(root, path, note.line, note.role, note.name)
 
 
 def never_imported(root: Path, path: Path, tree: ast.Module) -> Iterator[Problem]:
     """Nothing runs such a module, and nor may the build, so only its syntax can tell."""
-    roles = {f"coldcall.{role}": role for role in _ROLES}
-    for node in tree.body:
-        if isinstance(node, ast.ImportFrom) and node.module == "coldcall":
+    roles, nodes = dict[str, str](), list(ast.walk(tree))
+    for node in nodes:
+        if isinstance(node, ast.Import):
+            for alias in [alias for alias in node.names if alias.name == "coldcall"]:
+                roles |= {f"{alias.asname or alias.name}.{role}": role for role in _ROLES}
+        elif isinstance(node, ast.ImportFrom) and node.module == "coldcall":
             for alias in node.names:
                 roles |= {alias.asname or r: r for r in _ROLES if alias.name in (r, "*")}
-        elif isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
-            for decorator in node.decorator_list:
-                named = decorator.func if isinstance(decorator, ast.Call) else decorator
-                if role := roles.get(ast.unparse(named)):
-                    yield _warning(root, path, decorator.lineno, role, node.name)
-        elif isinstance(node, ast.Expr | ast.Assign) and isinstance(call := node.value, ast.Call):
-            role = roles.get(ast.unparse(call.func))
-            if role == "openapi" or role == "mount":
-                yield _warning(root, path, call.lineno, role, "")
+    for node in nodes:
+        for line, called, name in _applications(node):
+            role = roles.get(ast.unparse(called))
+            if role and (role in HOOK_ROLES or node in tree.body):
+                yield _problem(root, path, line, role, name)
+
+
+def _applications(node: ast.AST) -> Iterator[tuple[int, ast.expr, str]]:
+    """What a statement applies as a decorator or calls, and to which name."""
+    if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
+        for decorator in node.decorator_list:
+            named = decorator.func if isinstance(decorator, ast.Call) else decorator
+            yield decorator.lineno, named, node.name
+    elif isinstance(node, ast.Expr | ast.Assign) and isinstance(call := node.value, ast.Call):
+        names = [argument.id for argument in call.args if isinstance(argument, ast.Name)]
+        yield call.lineno, call.func, "".join(names[:1])
 
 
 def _reached(root: Path, earlier: Collection[str]) -> list[ModuleType]:
@@ -82,7 +92,7 @@ def _identity(declaration: Declaration) -> tuple[str, int]:
     return declaration.role, id(declaration.subject or declaration.options)
 
 
-def _warning(root: Path, path: Path, line: int, role: str, name: str) -> Problem:
+def _problem(root: Path, path: Path, line: int, role: str, name: str) -> Problem:
     inside = path.is_relative_to(root / loading.PACKAGE)
     reason = "a name that starts with _ is not scanned" if inside else "only tools/ is scanned"
     effect = "this hook never runs" if role in HOOK_ROLES else "this is not published"
@@ -91,4 +101,6 @@ def _warning(root: Path, path: Path, line: int, role: str, name: str) -> Problem
     )
     message += "." if role in ("resource", "openapi", "mount") else f", as in {role}({name})."
     file = path.relative_to(root) if path.is_relative_to(root) else path
-    return Problem(file.as_posix(), line, message, fatal=False)
+    if role in HOOK_ROLES:
+        message += " Then take the declaration out here."
+    return Problem(file.as_posix(), line, message, fatal=role in HOOK_ROLES)

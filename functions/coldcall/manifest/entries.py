@@ -15,6 +15,8 @@ class Access(NamedTuple):
     scopes: frozenset[str] = frozenset()
     groups: frozenset[str] = frozenset()
     anonymous: bool = False
+    any_group: bool = False
+    """Whether the author has said that no group is needed. Only the build reads it."""
 
 
 class Confirm(NamedTuple):
