@@ -118,11 +118,9 @@ def test_a_change_to_coldcall_is_deployed(root, tmp_path):
     assert (out / HANDLER).read_text().endswith("# changed\n")
 
 
-def test_exclusions_hold_for_one_build_and_warn_when_they_match_nothing(root):
-    configure(root, ["boto3"], ["botocore/data/ec2/", "**/boto3/ec2/createtags.py", "nothing/*"])
-    done = coldcall(root, "build", "--out", "out", check=True)
-    assert "warning: [tool.coldcall] exclude: 'nothing/*' matches nothing" in done.stderr
-    assert done.stderr.count("matches nothing") == 1
+def test_exclusions_hold_for_one_build(root):
+    configure(root, ["boto3"], ["botocore/data/ec2/", "**/boto3/ec2/createtags.py"])
+    build(root)
     assert not [*root.glob("out/botocore/data/ec2"), *root.glob("out/boto3/**/createtags*")]
     configure(root, ["boto3"])
     assert (build(root) / "botocore/data/ec2").is_dir()
@@ -133,6 +131,7 @@ def test_exclusions_hold_for_one_build_and_warn_when_they_match_nothing(root):
     [
         ("tools/m*", "removes tools/main.py, which is imported when the tools load"),
         ("jwt", "which coldcall imports"),
+        ("nothing/*", "matches nothing"),
         ("*.json", "removes manifest.json, which coldcall needs"),
         ("../tools", "as a path inside the artifact"),
         ("/tools", "as a path inside the artifact"),

@@ -7,7 +7,17 @@ from pathlib import Path
 
 from coldcall.cli import sam_local, terminal
 from coldcall.cli.main import FAILED, CommandError, run_again
-from coldcall.compiler import artifact, changes, embedding, lint, lock, project, stack, virtualenv
+from coldcall.compiler import (
+    artifact,
+    changes,
+    embedding,
+    exclusions,
+    lint,
+    lock,
+    project,
+    stack,
+    virtualenv,
+)
 from coldcall.compiler.manifest import Compiled, compile_project
 from coldcall.compiler.problems import BuildError
 from coldcall.local import envfile
@@ -34,7 +44,12 @@ def check(options: Namespace) -> int:
     root = Path.cwd()
     with envfile.applied(envfile.read(root)):
         result = compile_project(root)
-    problems = [*result.problems, *stack.check(root, result.manifest), *lint.warnings(result)]
+    problems = [
+        *result.problems,
+        *stack.check(root, result.manifest),
+        *exclusions.check(project.read(root)),
+        *lint.warnings(result),
+    ]
     for problem in problems:
         print(problem)
     errors = sum(problem.fatal for problem in problems)

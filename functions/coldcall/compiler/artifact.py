@@ -45,6 +45,8 @@ def build(root: Path, manifest: Manifest, out: Path, target: stack.Platform) -> 
     with cache.opened(root) as kept:
         _check_replaceable(out)
         source = project.read(root)
+        if problems := exclusions.check(source):
+            raise BuildError(*problems)
         folder = kept.draft()
         warnings = dependencies.install(source, target, folder, manifest, kept)
         cache.link(_runtime(target, kept), folder)
@@ -53,7 +55,7 @@ def build(root: Path, manifest: Manifest, out: Path, target: stack.Platform) -> 
         (folder / MANIFEST).unlink(missing_ok=True)
         (folder / MANIFEST).write_bytes(manifest.encode())
         embedding.copy_tokens(manifest, folder)
-        warnings += exclusions.apply(source.exclude, folder, root)
+        exclusions.apply(source.exclude, folder, root)
         trimming.apply(folder, source, manifest)
         interpreter.compile_bytecode(target, folder, kept, "tools")
         size = _checked_size(folder, warnings)

@@ -1,27 +1,48 @@
-"""The `exclude` setting: paths that a project leaves out of its artifact."""
+"""What a project keeps out of its artifact: the `exclude` setting, and what git ignores."""
 
 import ast
 import shutil
 import sys
 from collections.abc import Sequence
-from pathlib import Path
+from fnmatch import fnmatchcase
+from pathlib import Path, PurePosixPath
 
-from coldcall.compiler import cache, imports, project
+from coldcall.compiler import cache, gitignore, imports, project, scan
 from coldcall.compiler.problems import BuildError, Problem
 
+_MOST_NAMED = 20
 
-def apply(patterns: Sequence[str], folder: Path, root: Path) -> list[Problem]:
-    """Removes what they match from `folder`, and returns the warnings."""
+
+def check(source: project.Project) -> list[Problem]:
+    """What can be told from tools/ alone, before any package is installed."""
+    files = [path.relative_to(source.root).as_posix() for path in scan.files(source.root)]
+    own = [pattern for pattern in source.exclude if _parts(pattern)[0] == "tools"]
+    unmatched = [pattern for pattern in own if not any(_covers(pattern, file) for file in files)]
+    settled = [*source.exclude, *source.include]
+    deployed = [file for file in files if not any(_covers(pattern, file) for pattern in settled)]
+    ignored = sorted(gitignore.rules(source.root, deployed).items())[:_MOST_NAMED]
+    remedy = (
+        "Move it out of tools/, or name it under [tool.coldcall]: in `exclude` to leave it out, "
+        "or in `include` to deploy it."
+    )
+    return _unmatched(unmatched, source.root) + [
+        Problem(file, 0, f"git ignores this ({rule}), yet it would be deployed. {remedy}")
+        for file, rule in ignored
+    ]
+
+
+def apply(patterns: Sequence[str], folder: Path, root: Path) -> None:
+    """Removes what they match from `folder`."""
     if not patterns:
-        return []
+        return
     matches = {pattern: list(folder.glob(pattern.rstrip("/"))) for pattern in patterns}
     removed = {pattern: _files(paths, folder) for pattern, paths in matches.items()}
     needed = _needed({file for files in removed.values() for file in files}, folder, root)
-    errors = []
+    errors = _unmatched([pattern for pattern in matches if not matches[pattern]], root)
     for pattern, files in removed.items():
         if file := min(files & needed.keys(), key=lambda file: (len(file), file), default=None):
             cause = f"removes {file}, which {needed[file]}. Make the pattern narrower."
-            errors.append(_problem(pattern, cause, fatal=True))
+            errors.append(_problem(root, pattern, cause))
     if errors:
         raise BuildError(*errors)
 
@@ -33,12 +54,42 @@ def apply(patterns: Sequence[str], folder: Path, root: Path) -> list[Problem]:
             if path.suffix == ".py":
                 for bytecode in path.parent.glob(f"__pycache__/{path.stem}.*.pyc"):
                     bytecode.unlink()
-    remedy = "matches nothing. A pattern starts at the artifact's top, as in tools/samples."
-    return [_problem(pattern, remedy, fatal=False) for pattern in matches if not matches[pattern]]
 
 
-def _problem(pattern: str, message: str, *, fatal: bool) -> Problem:
-    return Problem(project.FILE, 0, f"[tool.coldcall] exclude: {pattern!r} {message}", fatal)
+def _unmatched(patterns: list[str], root: Path) -> list[Problem]:
+    """What git ignores is absent from a fresh clone, and a pattern for it must build there too."""
+    if not patterns:
+        return []
+    reaching = [pattern for pattern in patterns if _parts(pattern)[0] in ("tools", "**")]
+    spellings = {pattern: [pattern, f"{pattern}/*"] for pattern in reaching}
+    ignored = gitignore.rules(root, [name for names in spellings.values() for name in names])
+    remedy = "Correct or remove it. A pattern starts at the artifact's top, as in tools/samples."
+    return [
+        _problem(root, pattern, f"matches nothing. {remedy}")
+        for pattern in patterns
+        if ignored.keys().isdisjoint(spellings.get(pattern, ()))
+    ]
+
+
+def _problem(root: Path, pattern: str, message: str) -> Problem:
+    return project.problem(root, "exclude", f"exclude: {pattern!r} {message}")
+
+
+def _parts(path: str) -> tuple[str, ...]:
+    return PurePosixPath(path).parts
+
+
+def _covers(pattern: str, file: str) -> bool:
+    """Whether it matches the file, or a folder that holds it."""
+
+    def match(globs: tuple[str, ...], names: tuple[str, ...]) -> bool:
+        if not globs or not names:
+            return not globs
+        if globs[0] == "**":
+            return any(match(globs[1:], names[start:]) for start in range(len(names)))
+        return fnmatchcase(names[0], globs[0]) and match(globs[1:], names[1:])
+
+    return match(_parts(pattern), _parts(file))
 
 
 def _files(paths: list[Path], folder: Path) -> set[str]:

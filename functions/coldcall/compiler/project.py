@@ -15,7 +15,8 @@ from coldcall.manifest.settings import Settings
 
 FILE = "pyproject.toml"
 
-_TYPES: dict[str, Any] = get_type_hints(Settings) | {"env": dict[str, str], "exclude": list[str]}
+_PATTERNS = {"exclude": list[str], "include": list[str]}
+_TYPES: dict[str, Any] = get_type_hints(Settings) | _PATTERNS | {"env": dict[str, str]}
 _RANGES = {
     "page_size": (1, 100_000),
     "discover_cache_seconds": (0, 31_536_000),
@@ -41,6 +42,8 @@ class Project(NamedTuple):
     dependencies: list[str]
     exclude: list[str]
     """Glob patterns of what the artifact leaves out."""
+    include: list[str]
+    """And of what it takes although git ignores it."""
     problems: list[Problem]
 
     def apply_env(self) -> None:
@@ -76,8 +79,9 @@ def read(root: Path) -> Project:
             problems.append(problem(root, key, complaint))
         else:
             settings[key] = value
-    env, exclude = settings.pop("env", {}), settings.pop("exclude", [])
-    return Project(root, settings, env, about.get("dependencies", []), exclude, problems)
+    env, dependencies = settings.pop("env", {}), about.get("dependencies", [])
+    exclude, include = settings.pop("exclude", []), settings.pop("include", [])
+    return Project(root, settings, env, dependencies, exclude, include, problems)
 
 
 def problem(root: Path, setting: str, message: str) -> Problem:
@@ -113,8 +117,8 @@ def _complaint(key: str, value: Any) -> str | None:
         return "name must not be empty."
     if key == "origins" and (wrong := [item for item in value if not _ORIGIN.fullmatch(item)]):
         return f"origins: write {wrong[0]!r} as a scheme and a host, like https://app.example.com."
-    if key == "exclude" and (wrong := [item for item in value if _BAD_GLOB.search(item)]):
-        return f"exclude: write {wrong[0]!r} as a path inside the artifact, like tools/**/*.csv."
+    if key in _PATTERNS and (wrong := [item for item in value if _BAD_GLOB.search(item)]):
+        return f"{key}: write {wrong[0]!r} as a path inside the artifact, like tools/**/*.csv."
     return None
 
 
