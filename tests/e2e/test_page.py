@@ -25,6 +25,7 @@ from support import MODERN, dev_server, running
 from toolchain import NODE_PROJECT, chromium, free_port, node, wait_for_port
 
 LEGIBILITY = (NODE_PROJECT / "legibility.js").read_text()
+PHONE = {"width": 360, "height": 640}
 SAVED = "Your answer is saved"
 CONFIRM = "Do you want to go ahead?"
 
@@ -111,7 +112,7 @@ def browser():
 @pytest.fixture
 def page(browser, world):
     """A new visitor, whose browser is sent nowhere but to the three servers."""
-    with closing(browser.new_context(locale="en-US")) as context:
+    with closing(browser.new_context(locale="en-US", viewport=PHONE)) as context:
         context.set_default_timeout(15_000)
         asked = []
         context.on("request", lambda request: asked.append(request))
@@ -141,6 +142,7 @@ def shows(page, heading, state=None):
         if folder := os.environ.get("SCREENSHOTS"):
             path = f"{folder}/{state}-{scheme}-{width}.png"
             page.screenshot(path=path, full_page=True, caret="initial")
+    page.set_viewport_size(PHONE)
 
 
 def fill_trip(page, airport, bags="1"):
@@ -167,6 +169,7 @@ def test_a_confirmation_serves_one_run(connect, page, mode, revision, order):
         assert chat.text("refund", order=order) == f"Refunded {order}."
         page.goto(link)
         shows(page, "This has been answered already", "used")
+        expect(page.get_by_text("You went ahead.")).to_be_visible()
         assert chat.link("refund", order=order) != link
 
 
@@ -234,6 +237,59 @@ def test_a_half_typed_value_is_not_sent_as_an_empty_one(chat, page, label, half)
     fill_trip(page, "FCO")
     expect(page.get_by_label(label)).to_be_focused(timeout=2000)
     shows(page, "A question for you")
+
+
+def test_an_untouched_form_changes_nothing(chat, page):
+    sign_in(page, chat.link("deliver", order="D-1"))
+    shows(page, "A question for you", "defaults")
+    expect(page.get_by_role("checkbox", name="rice")).to_be_checked()
+    press(page, "Send")
+    shows(page, SAVED)
+    assert chat.call("deliver", order="D-1").structured_content == {}
+
+
+def test_the_tool_gets_what_was_entered_and_emptied(chat, page):
+    sign_in(page, chat.link("deliver", order="D-2"))
+    typed = {"Tip": "", "Day": "", "Price": "12,50", "Arrival": "2030-01-31T10:00"}
+    for label, text in (typed | {"Note": "字" * 12_000}).items():
+        page.get_by_label(label).fill(text)
+    page.get_by_label("Drink").select_option("")
+    page.get_by_label("Speed").select_option(label="Surface mail")
+    press(page, "Send")
+    expect(page.get_by_label("Price")).to_have_accessible_description(re.compile("such as 12.50"))
+    page.get_by_label("Price").fill("12.50")
+    press(page, "Send")
+    shows(page, SAVED)
+    assert chat.call("deliver", order="D-2").structured_content == {
+        **dict.fromkeys(["tip", "day", "drink"], "None"),
+        "note": "字" * 12_000,
+        "price": "12.50",
+        "arrival": "2030-01-31 10:00:00+00:00",
+        "speed": "2",
+    }
+
+
+def test_what_was_typed_is_given_back_if_the_cookie_has_gone(chat, page):
+    sign_in(page, chat.link("deliver", order="D-3"))
+    page.get_by_label("Note").fill("Ring twice")
+    page.context.clear_cookies()
+    press(page, "Send")
+    shows(page, "You are no longer signed in", "signed-out")
+    expect(page.get_by_text("Ring twice")).to_be_visible()
+
+
+def test_the_link_of_a_cancelled_task_says_so(chat, page):
+    task = re.search(r'task_id "(\w+)"', chat.text("survey"))[1]
+    sign_in(page, chat.link("background_task", task_id=task))
+    page.get_by_label("Your answer").fill("Good")
+    chat.call("background_task", task_id=task, action="cancel")
+    press(page, "Send")
+    shows(page, "This was cancelled", "cancelled")
+
+
+def test_an_expired_file_link_gets_a_page_like_the_others(page, world):
+    page.goto(f"{world.origin}/files/1/gone")
+    shows(page, "This link has expired or is incomplete", "file-gone")
 
 
 def test_gathered_questions_share_a_link_and_a_visit_opens_a_tab(chat, page, world):

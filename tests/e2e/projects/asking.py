@@ -1,7 +1,9 @@
+import enum
 import os
 import time
 from dataclasses import dataclass, field
-from datetime import date, datetime
+from datetime import UTC, date, datetime
+from decimal import Decimal
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -54,6 +56,38 @@ def book(city: str, ctx: Context) -> Trip | str:
     """Book a trip."""
     trip = ctx.elicit(f"How do you go to {city}?", Trip)
     return trip.value if trip else trip.action
+
+
+class Speed(enum.IntEnum):
+    NEXT_DAY = 1
+    SURFACE_MAIL = 2
+
+
+@dataclass
+class Delivery:
+    tip: int | None = 15
+    day: date | None = date(2030, 1, 31)
+    drink: Literal["tea", "milk"] | None = "tea"
+    address: str = "1 High St\nLondon"
+    note: str | None = None
+    sides: list[Literal["rice", "bread"]] = field(default_factory=lambda: ["rice"])
+    extras: Annotated[list[Literal["fork", "napkin"]], Meta(min_length=1)] | None = None
+    price: Decimal = Decimal("1.50")
+    arrival: datetime = datetime(2030, 1, 31, 9, 30, 15, tzinfo=UTC)
+    speed: Speed = Speed.NEXT_DAY
+
+
+@tool
+def deliver(order: str, ctx: Context) -> dict[str, str]:
+    """What differs from the usual delivery."""
+    given = vars(ctx.elicit(f"How should {order} come?", Delivery).value)
+    return {name: str(given[name]) for name in given if given[name] != vars(Delivery())[name]}
+
+
+@tool(background=True)
+def survey(ctx: Context) -> str:
+    """Ask in the middle of a task."""
+    return ctx.elicit("How was it?", str).value
 
 
 @tool
