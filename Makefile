@@ -38,6 +38,8 @@ build-WorkerFunction: install
 # Away from .python-version, which pyenv would obey even where it lacks that Python.
 $(INSTALLER)/bin/uv:
 	@echo "Installing into .venv"
+	@cd / && $(PYTHON) -c "import tomllib" 2>/dev/null \
+		|| { echo "This needs Python 3.11 or later, as in: make PYTHON=python3.13" >&2; exit 1; }
 	@cd / && $(PYTHON) -m venv --clear "$(CURDIR)/$(INSTALLER)"
 	@$(INSTALLER)/bin/python -m pip install -q --disable-pip-version-check "uv>=0.13"
 

@@ -2,6 +2,7 @@
 
 import gc
 import os
+import site
 from contextlib import suppress
 from functools import cache
 from typing import TYPE_CHECKING, Any
@@ -52,6 +53,7 @@ def _application() -> "Application | SamLocal":
     root = os.environ.get("LAMBDA_TASK_ROOT") or os.getcwd()
     if "LAMBDA_TASK_ROOT" in os.environ or "AWS_LAMBDA_FUNCTION_NAME" in os.environ:
         _make_home()
+        site.addsitedir(root)  # Lambda only puts it on the path, which reads no .pth file.
     manifest = Manifest.read(os.path.join(root, "manifest.json"))
     if is_sam_local(os.environ):
         from coldcall.local.sam import SamLocal  # A deployed function never pays for it.

@@ -2,6 +2,7 @@
 
 import resource
 import subprocess
+import sys
 import tomllib
 import zipfile
 from functools import partial
@@ -88,3 +89,19 @@ def test_an_upgrade_that_runs_out_of_room_can_be_run_again(tmp_path_factory, roo
     assert outcome_of(stopped, "upgrade", preexec_fn=limit)[0] == 2
     assert [outcome_of(root, "upgrade")[0] for root in (whole, stopped)] == [0, 0]
     assert contents(stopped) == contents(whole)
+
+
+def test_an_upgrade_keeps_a_private_file_private(tmp_path):
+    as_released(tmp_path)
+    (config := tmp_path / "samconfig.toml").chmod(0o600)
+    assert "Updated samconfig.toml" in outcome_of(tmp_path, "upgrade")[1]
+    assert config.stat().st_mode & 0o777 == 0o600
+
+
+def test_make_names_a_python_that_is_too_old_and_keeps_nothing_of_it(tmp_path):
+    outcome_of(tmp_path, "init", ".")
+    (tmp_path / "tomllib.py").write_text("raise ModuleNotFoundError")  # As before Python 3.11.
+    python = f"PYTHON=PYTHONPATH={tmp_path} {sys.executable}"
+    done = subprocess.run(["make", "install", python], cwd=tmp_path, capture_output=True, text=True)
+    assert (done.returncode, "needs Python 3.11 or later" in done.stderr) == (2, True)
+    assert not (tmp_path / ".aws-sam").exists()

@@ -52,6 +52,7 @@ def test_a_flag_stands_in_for_a_runtime_that_cannot_be_read(runtime, tmp_path):
         ("--architecture=arm64", "--python 3.13 --architecture arm64"),
         ("--python=3.11 --architecture=arm64", "Give 3.12 or later"),
         ("--python=3.13.1 --architecture=arm64", "such as 3.13, and not '3.13.1'"),
+        ("--python=3.99 --architecture=arm64", "Python 3.99 is not on this machine"),
         ("--python= --architecture=arm64", "such as 3.13, and not ''"),
         ("--python=3.13 --architecture=amd64", "x86_64 and arm64, and not 'amd64'"),
     ],

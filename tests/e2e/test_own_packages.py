@@ -7,14 +7,17 @@ import os
 import re
 import sys
 import tarfile
+import tomllib
 import zipfile
 
 import pytest
 import uv
 
 import toolchain
+from coldcall.compiler import lock
+from coldcall.compiler.problems import BuildError
 from servers import Loopback
-from support import REPOSITORY, Remote, coldcall, eventually, running
+from support import REPOSITORY, Remote, coldcall, copy_project, eventually, running
 from toolchain import run
 
 UV = uv.find_uv_bin()
@@ -22,6 +25,12 @@ PASSWORD = {"UV_INDEX_TEAM_USERNAME": "ann", "UV_INDEX_TEAM_PASSWORD": "open-ses
 ENV = {name: value for name, value in os.environ.items() if name != "VIRTUAL_ENV"} | PASSWORD
 # PyPI has a package of each of these names.
 KINDS = {"path": "cowsay", "wheel": "humanize", "git": "inflection", "index": "termcolor"}
+BACKENDS = {
+    "uv_build": "uv_build",
+    "setuptools.build_meta": "setuptools",
+    "hatchling.build": "hatchling",
+    "poetry.core.masonry.api": "poetry-core",
+}
 TOOL = """\
 import importlib
 from dataclasses import dataclass
@@ -108,13 +117,14 @@ def index():
         yield f"{server.url}/simple"
 
 
-def package(folder, word):
+def package(folder, word, backend="uv_build", settings=""):
     (folder / "src" / folder.name).mkdir(parents=True, exist_ok=True)
     (folder / "src" / folder.name / "__init__.py").write_text(f"WORD = {word!r}\n")
     if not (folder / "pyproject.toml").exists():
         (folder / "pyproject.toml").write_text(
             f'[project]\nname = "{folder.name}"\nversion = "1"\n'
-            '[build-system]\nrequires = ["uv_build"]\nbuild-backend = "uv_build"\n'
+            f'[build-system]\nrequires = ["{BACKENDS[backend]}"]\nbuild-backend = "{backend}"\n'
+            + settings
         )
     return folder
 
@@ -240,8 +250,23 @@ def test_a_workspace_member_is_deployed_whole_and_its_sibling_is_not(tmp_path):
     (member / "src/cowsay/schema.sql").touch()
     assert "cowsay/schema.sql: warning: its package's wheel lacks" in build(root).stderr
     (member / "src/cowsay/models.py").write_text("WORD = ''")
+    (member / "src/cowsay/__init__.py").write_text(
+        "WORD = ''\ndef later():\n    from . import models\n    open(f'{__path__[0]}/schema.sql')"
+    )
+    said = build(root, check=False).stderr
+    assert "cowsay/schema.sql: error" in said and "cowsay/models.py: error" in said
     (member / "src/cowsay/__init__.py").write_text("from .models import WORD")
     assert "cowsay/models.py: error: its package's wheel lacks" in build(root, check=False).stderr
+
+
+def test_a_module_that_a_namespace_packages_wheel_lacks_stops_the_build(tmp_path):
+    root, settings = new_project(tmp_path / "shop"), "[tool.uv.build-backend]\nnamespace = true\n"
+    source = package(tmp_path / "acme", "", settings=settings + 'wheel-exclude = ["models.py"]')
+    (source / "src/acme/__init__.py").rename(source / "src/acme/desk.py")
+    (source / "src/acme/models.py").touch()
+    do(root, UV, "add", "--editable", source)
+    (root / "tools/desk.py").write_text("from acme import models")
+    assert "acme/models.py: error: its package's wheel lacks" in build(root, check=False).stderr
 
 
 @pytest.fixture(scope="module")
@@ -286,3 +311,157 @@ def test_a_folder_named_like_its_server_makes_a_project_that_can_depend_on_it(tm
     coldcall(tmp_path, "init", "docopt", "--mount", "docopt:x", "--with", "docopt", check=True)
     do(tmp_path / "docopt", UV, "lock")
     assert 'name = "docopt-server"' in (tmp_path / "docopt/uv.lock").read_text()
+
+
+@pytest.fixture(scope="module")
+def backends(tmp_path_factory, index):
+    """A package from each build backend, built, and then edited in ways that are easy to miss."""
+    top = tmp_path_factory.mktemp("back ends")
+    root, included = new_project(top / "shop"), "[tool.hatch.build.targets.wheel.force-include]\n"
+    included += '"../outside.py" = "cowsay/outside.py"\n"../hook.pth" = "hook.pth"\n'
+    package(top / "cowsay", "", "hatchling.build", included)
+    package(top / "copied", "first", "setuptools.build_meta")
+    package(top / "edited", "first", "setuptools.build_meta")
+    package(top / "poem", "first", "poetry.core.masonry.api")
+    files = {
+        "cowsay/src/cowsay/__init__.py": "from .outside import WORD",
+        "cowsay/src/cowsay/.env.production": "KEY=open-sesame",
+        "cowsay/src/cowsay/aside/hooked.py": "WORD = 'hooked'",
+        "outside.py": "WORD = 'first'",
+        "hook.pth": "cowsay/aside",
+        "poem/src/poem/.env.local": "KEY=open-sesame",
+        **{f"{name}/src/{name}/gone.py": "" for name in ("copied", "edited")},
+        "shop/tools/words.py": TOOL,
+    }
+    for name, text in files.items():
+        (top / name).parent.mkdir(exist_ok=True)
+        (top / name).write_text(text)
+    login = index.replace("//", "//{}:{}@".format(*PASSWORD.values()))
+    direct = f'"engine @ {login.removesuffix("simple")}{wheel("engine")[0]}"'
+    settings = (
+        (root / "pyproject.toml").read_text().replace('"coldcall"]', f'"coldcall", {direct}]')
+    )
+    (root / "pyproject.toml").write_text(settings)
+    do(root, UV, "add", "../cowsay", "../copied", "../poem", "docopt")
+    do(root, UV, "add", "--editable", "../edited")
+    build(root)
+
+    (top / "outside.py").write_text("WORD = 'second'")
+    for name in "copied", "edited", "poem":
+        source = package(top / name, "second") / "src" / name
+        os.utime(source / "__init__.py", (1e9, 1e9))  # As a file that is put back from a copy is.
+        (source / "gone.py").unlink(missing_ok=True)
+    build(root)
+    return root
+
+
+def test_no_backend_deploys_or_tests_what_an_earlier_build_left(backends):
+    names = "cowsay", "copied", "edited", "poem"
+    assert deployed_words(backends, *names) == ["second"] * 4
+    assert not list(backends.glob("out/*/gone.py"))
+    assert "Says second." in (backends / "out/manifest.json").read_text()
+    words = "; ".join(f"import {name}; print({name}.WORD)" for name in names)
+    assert do(backends, ".venv/bin/python", "-c", words).stdout.split() == ["second"] * 4
+    assert not list(backends.parent.glob("*/build/coldcall*"))
+
+
+def test_a_pth_file_works_in_the_function_and_in_a_mounted_command(backends):
+    assert deployed_words(backends, "hooked") == ["hooked"]
+    python, env = toolchain.python_bin("runtime") / "python", {"PYTHONPATH": str(backends / "out")}
+    run(python, "-c", "import hooked", env=env)
+
+
+def test_the_artifact_has_no_password_and_no_path_of_this_machine(backends):
+    assert (backends / "out/engine").is_dir()
+    found = ["grep", "-rlF", "-e", "open-sesame", "-e", backends.parent.parent, "out"]
+    assert do(backends, *found, check=False).stdout == ""
+
+
+def test_an_edit_behind_a_link_reaches_pytest(backends):
+    (linked := backends.parent / "linked").mkdir()
+    (linked / "__init__.py").write_text("WORD = 'before'")
+    (linked / "loop").symlink_to(linked)
+    (backends.parent / "cowsay/src/cowsay/linked").symlink_to(linked)
+    (backends / "tests/test_words.py").write_text(
+        "from cowsay import linked\nprint('words:', linked.WORD)"
+    )
+    assert words_in_tests(backends, ".venv/bin/pytest", "-s") == ["before"]
+    (linked / "__init__.py").write_text("WORD = 'after'")
+    assert words_in_tests(backends, ".venv/bin/pytest", "-s") == ["after"]
+
+
+def locked(folder):
+    packages = tomllib.loads((folder / "uv.lock").read_text())["package"]
+    return {package["name"]: package["version"] for package in packages}
+
+
+def test_a_project_joins_a_locked_workspace_and_never_moves_a_siblings_pin(tmp_path):
+    (tmp_path / "pyproject.toml").write_text('[tool.uv.workspace]\nmembers = ["*"]\n')
+    do(package(tmp_path / "sibling", ""), UV, "add", "--frozen", "humanize")
+    do(tmp_path, UV, "lock", "--upgrade-package", "humanize==4.9.0")
+    root = new_project(tmp_path / "shop")
+    lock.update(root)
+    do(root, UV, "add", "--frozen", "docopt")
+    lock.update(root)
+    assert (locked(tmp_path)["humanize"], "docopt" in locked(tmp_path)) == ("4.9.0", True)
+
+
+def test_old_pins_win_over_a_lock_that_uv_run_left_before_the_upgrade(tmp_path):
+    root = new_project(tmp_path / "shop")
+    settings = (root / "pyproject.toml").read_text()
+    (root / "pyproject.toml").write_text(settings.replace('["coldcall"]', '["humanize"]'))
+    do(root, UV, "lock")
+    (root / "pyproject.toml").write_text(settings.replace('"coldcall"]', '"coldcall", "humanize"]'))
+    (root / "requirements.txt").write_text("humanize==4.9.0\niniconfig==2.0.0\n")
+    lock.update(root)
+    assert (locked(root)["humanize"], locked(root)["iniconfig"]) == ("4.9.0", "2.0.0")
+
+
+@pytest.mark.parametrize("source", ["", '{ path = "../humanize" }', '{ index = "team" }'])
+def test_a_namesake_does_not_come_in_as_a_dependency_of_a_dependency(tmp_path, index, source):
+    root, (name, data) = (
+        new_project(tmp_path / "shop"),
+        wheel("desk", "1", "", "Requires-Dist: humanize"),
+    )
+    (root / "vendor" / name).write_bytes(data)
+    do(root, UV, "add", "--frozen", f"vendor/{name}")
+    settings = (root / "pyproject.toml").read_text()
+    settings += f'[[tool.uv.index]]\nname = "team"\nurl = "{index}"\nexplicit = true\n'
+    if source:
+        package(tmp_path / "humanize", "")
+        settings = settings.replace("sources]", f"sources]\nhumanize = {source}")
+    else:
+        vendor(root, "")
+    (root / "pyproject.toml").write_text(settings)
+    for _ in "the lock is made", "the lock is there":
+        with pytest.raises(BuildError, match=r"humanize would come from .*`uv add"):
+            lock.update(root)
+    if not source:
+        do(root, UV, "add", "--frozen", vendor(root, ""))
+        lock.update(root)
+        assert locked(root)["humanize"] == "1"
+
+
+def test_coldcall_with_no_source_is_not_asked_of_a_registry(tmp_path):
+    root = new_project(tmp_path / "shop")
+    settings = re.sub("(?m)^coldcall = .*", "", (root / "pyproject.toml").read_text())
+    with Loopback(lambda request: (404, b"")) as registry:
+        settings += f'[[tool.uv.index]]\nurl = "{registry.url}"\ndefault = true\n'
+        (root / "pyproject.toml").write_text(settings)
+        with pytest.raises(BuildError, match="coldcall is on no registry"):
+            lock.update(root)
+    assert not registry.requests
+
+
+def test_a_borrowed_environments_own_package_is_not_swapped_for_a_namesake(tmp_path):
+    root = copy_project(None, tmp_path / "shop")
+    settings = (root / "pyproject.toml").read_text()
+    (root / "pyproject.toml").write_text(
+        settings.replace("[project]", '[project]\ndependencies = ["cowsay"]')
+    )
+    name, data = wheel("cowsay", "6.1")
+    (tmp_path / name).write_bytes(data)
+    do(tmp_path, UV, "pip", "install", "--python", sys.executable, "--target", "site", name)
+    flags = "--out", "out", "--python", "3.13", "--architecture", "x86_64"
+    done = coldcall(root, "build", *flags, env=ENV | {"PYTHONPATH": str(tmp_path / "site")})
+    assert (done.returncode, "cowsay was installed here from" in done.stderr) == (1, True)

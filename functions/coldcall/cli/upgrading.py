@@ -3,6 +3,7 @@
 The old wheel goes last and every file is replaced whole, so an upgrade that stops can be run again.
 """
 
+import shutil
 import subprocess
 import tempfile
 from argparse import Namespace
@@ -65,6 +66,8 @@ def _replace(path: Path, data: bytes) -> None:
     draft = path.with_name(f".{path.name}.draft")
     try:
         draft.write_bytes(data)
+        if path.exists():
+            shutil.copymode(path, draft)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)

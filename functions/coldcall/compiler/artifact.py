@@ -57,6 +57,8 @@ def build(root: Path, manifest: Manifest, out: Path, target: stack.Platform) -> 
         embedding.copy_tokens(manifest, folder)
         exclusions.apply(source.exclude, folder, root)
         trimming.apply(folder, source, manifest)
+        for origin in folder.glob("*.dist-info/direct_url.json"):
+            origin.unlink()  # It has a path of this machine, or a URL that may hold a token.
         interpreter.compile_bytecode(target, folder, kept, "tools")
         size = _checked_size(folder, warnings)
         _move(folder, out)

@@ -27,6 +27,9 @@ _BUILD_ONLY = {
 _FOR_THE_PAGE = {"authlib": "authlib", "jinja2": "jinja2"}
 _FOR_SEARCH = {"pystemmer": "Stemmer"}
 
+# For the Pythons that the function starts, such as a mounted command's. The handler does its own.
+_READ_PTH_FILES = "import os, site\n\nsite.addsitedir(os.path.dirname(__file__))\n"
+
 _FOR_LAMBDA = re.compile(r"^Tag: .*-(any|manylinux\S*)\s*$", re.MULTILINE)
 _NO_WHEEL = re.compile(r"failed to build|not compatible|wheel for the current platform", re.I)
 _GET_A_WHEEL = (
@@ -57,8 +60,10 @@ def install(
     problems: list[Problem] = []
     if local := [each for each in pylock.packages if each.paths]:
         own = kept.draft()  # It is not kept, since only building a package shows what it holds.
-        installer.install(own, pylock.write("local", local), "--refresh")
-        problems += parity.left_out(own)
+        folders = [path for each in local for path in each.paths if path.is_dir()]
+        with programs.building_afresh(folders) as environ:
+            installer.install(own, pylock.write("local", local), "--refresh", **environ)
+        problems += parity.left_out(own, folders, imports.of_tools(root, guarded=True))
         imported = parity.imported_by(own) | imported
         installer.finish(own)
         cache.link(own, folder)
@@ -68,6 +73,8 @@ def install(
     problems += parity.other_releases(folder, target)
     problems += parity.not_shipped(imported, folder, installer.standard)
     problems += _keep_programs(mounted, folder)
+    if any(folder.glob("*.pth")) and not (folder / "sitecustomize.py").exists():
+        (folder / "sitecustomize.py").write_text(_READ_PTH_FILES)
     if any(problem.fatal for problem in problems):
         raise BuildError(*problems)
     return problems
@@ -97,12 +104,12 @@ class _Installer:
         self.install(folder, pylock)
         self.finish(folder)
 
-    def install(self, folder: Path, pylock: Path, *flags: str) -> None:
+    def install(self, folder: Path, pylock: Path, *flags: str, **environ: str) -> None:
         advice = _GET_A_WHEEL.format(self._target)
         flags += ("--python", interpreter.find(self._target, self._kept), *_platform(self._target))
         flags += ("--link-mode", "copy", "--target", str(folder))
         try:
-            programs.run_uv(["pip", "install", "-r", str(pylock), *flags], self._root)
+            programs.run_uv(["pip", "install", "-r", str(pylock), *flags], self._root, **environ)
         except BuildError as error:
             if not _NO_WHEEL.search(str(error)):
                 raise
@@ -130,6 +137,7 @@ def _dead_weight(folder: Path) -> Iterator[Path]:
     """Where packages keep files that no running function reads."""
     yield folder / ".lock"
     yield from folder.rglob(".env")
+    yield from folder.rglob(".env.*")
     yield from folder.glob("*.dist-info/uv_cache.json")
     yield from folder.glob("botocore/data/*/*/examples-1.json")  # For boto3's documentation.
     for module in [*folder.rglob("*.py"), *folder.rglob("*.so")]:

@@ -3,7 +3,8 @@
 import tempfile
 from pathlib import Path
 
-from coldcall.compiler import cache, programs
+from coldcall.compiler import cache, programs, project
+from coldcall.compiler.problems import BuildError, Problem
 from coldcall.compiler.stack import Platform
 
 _FILES_FOR_ONE_PROCESS = 100
@@ -16,9 +17,16 @@ def find(target: Platform, kept: cache.Cache) -> str:
     def fill(folder: Path) -> None:
         python = ["run", "--no-project", "--python", target.python, "python", "-I"]
         ask = [*python, "-c", "import sys; print(sys.executable)"]
-        with tempfile.TemporaryDirectory() as away_from_the_project:
+        with tempfile.TemporaryDirectory() as elsewhere:  # A project would choose its own Python.
             # pyenv's shims hide every version that is not selected.
-            found = programs.run_uv(ask, Path(away_from_the_project), PYENV_VERSION=target.python)
+            try:
+                found = programs.run_uv(ask, Path(elsewhere), PYENV_VERSION=target.python)
+            except BuildError as error:
+                message = (
+                    f"Python {target.python} is not on this machine, and uv could not fetch it. "
+                    "Install it, or name another with Runtime in template.yaml or with --python."
+                )
+                raise BuildError(*error.problems, Problem(project.FILE, 0, message)) from None
         (folder / "python").symlink_to(found.strip())
 
     # As a link, it is looked for again if that Python is replaced or removed.

@@ -9,16 +9,18 @@ import re
 import tempfile
 import tomllib
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from coldcall.compiler import sources
 from coldcall.compiler.problems import BuildError, Problem
 from coldcall.compiler.programs import run_uv
+from coldcall.compiler.sources import canonical as canonical
 
 FILE = "uv.lock"
 PYLOCK = "pylock.toml"
 
-_PYPROJECT = "pyproject.toml"
 _FIRST_PINS = "requirements.txt"
 _TABLE = "\n[[packages]]\n"
 _DEPLOYED = ("--frozen", "--no-default-groups")
@@ -50,14 +52,9 @@ class Pylock(NamedTuple):
         return path
 
 
-def canonical(requirement: str) -> str:
-    """The name of the package that a requirement is for."""
-    return re.sub("[-_.]+", "-", re.split(r"[^\w.-]", requirement.strip())[0].lower())
-
-
 def covers_coldcall(root: Path) -> bool:
     """Otherwise the project is built with whatever environment coldcall is run from."""
-    about = _about(root)
+    about = sources.table(root, "project")
     return "coldcall" in map(canonical, [about.get("name", ""), *about.get("dependencies", ())])
 
 
@@ -68,21 +65,57 @@ def path(root: Path) -> Path:
 
 def update(root: Path) -> None:
     """Follows pyproject.toml and wheels that were rebuilt, and keeps every other pin."""
-    if not path(root).exists():
+    file = path(root)
+    sources.check_coldcall(root, file.parent)
+    if _is_in(locked := _locked(file), root):
+        _follow(root)
+    else:  # Any lock is a workspace's, or was left by `uv run` while the pins were elsewhere.
         first = root / _FIRST_PINS
-        return _lock(root, first.read_text("utf-8-sig") if first.exists() else "", anew=True)
-    rebuilt = [package.name for package in local(root) if _is_rebuilt(package)]
+        pins = first.read_text("utf-8-sig") if first.exists() else ""
+        pinned = set(map(canonical, _PIN.findall(pins)))
+        others = [each for each in locked if "registry" in each["source"]]
+        kept = [
+            f"{each['name']}=={each['version']}" for each in others if each["name"] not in pinned
+        ]
+        _lock(root, "\n".join([pins, *kept]), with_tools=bool(pins))
+    sources.check_locked(root, file.parent, _locked(file))
+
+
+def _locked(file: Path) -> list[dict[str, Any]]:
     try:
-        run_uv(["lock", *(_upgrading(rebuilt) or ["--check"])], root)
-    except BuildError:
-        _lock(root, run_uv(["export", *_DEPLOYED, "--no-hashes"], root), *rebuilt)
+        return list(tomllib.loads(file.read_text("utf-8")).get("package", ()))
+    except FileNotFoundError:
+        return []
+    except ValueError as error:
+        message = f"it cannot be read: {error}. Restore it, or settle its merge conflict."
+        raise BuildError(Problem(FILE, 0, message)) from None
 
 
-def _lock(root: Path, preferred: str, *rebuilt: str, anew: bool = False) -> None:
+def _is_in(locked: list[dict[str, Any]], root: Path) -> bool:
+    """Whether the project was locked with coldcall, or is coldcall."""
+    name = canonical(sources.table(root, "project").get("name", ""))
+    return any(
+        "coldcall" in [name, *(needed["name"] for needed in each.get("dependencies", ()))]
+        for each in locked
+        if each["name"] == name
+    )
+
+
+def _follow(root: Path) -> None:
+    rebuilt = [package.name for package in local(root) if _is_rebuilt(package)]
+    if not rebuilt:
+        with suppress(BuildError):
+            run_uv(["lock", "--check"], root)
+            return
+    # Every member of a workspace is resolved again, so every member's pins are preferred.
+    _lock(root, run_uv(["export", *_DEPLOYED, "--all-packages", "--no-hashes"], root), *rebuilt)
+
+
+def _lock(root: Path, preferred: str, *rebuilt: str, with_tools: bool = False) -> None:
     """What is deployed is resolved alone, and then the development tools must fit around it."""
     pins = _resolve(root, preferred)
     try:
-        if anew and preferred:  # Only a lock would keep the pins of the development tools.
+        if with_tools:  # Only a lock would keep the pins of the development tools.
             pins = _resolve(root, preferred, pins, "--group", "dev")
         run_uv(["lock", *_upgrading([*pins, *rebuilt])], root)
     except BuildError as error:
@@ -90,20 +123,21 @@ def _lock(root: Path, preferred: str, *rebuilt: str, anew: bool = False) -> None
             "a development tool does not fit the packages that are deployed, and may not change "
             "them. Run that tool with uvx, or state the release to deploy in `dependencies`."
         )
-        raise BuildError(*error.problems, Problem(_PYPROJECT, 0, advice)) from None
+        raise BuildError(*error.problems, Problem(sources.PYPROJECT, 0, advice)) from None
 
 
 def _resolve(root: Path, preferred: str, fixed: Sequence[str] = (), *flags: str) -> list[str]:
     members = [Path(line) for line in run_uv(["workspace", "list", "--paths"], root).splitlines()]
-    supported = " ".join(_about(member).get("requires-python", "") for member in members)
+    abouts = [sources.table(member, "project") for member in members]
+    supported = " ".join(about.get("requires-python", "") for about in abouts)
     if minors := re.findall(r"[>=~]=\s*3\.(\d+)", supported):
         flags += ("--python-version", f"3.{max(map(int, minors))}")
     with tempfile.TemporaryDirectory() as scratch:
         pins = Path(scratch, "pins.txt")  # uv keeps the versions that it finds in its output.
         pins.write_text("\n".join(pin.rstrip(" \\") for pin in _PIN.findall(preferred)))
-        sources = [str(member / _PYPROJECT) for member in members]
+        files = [str(member / sources.PYPROJECT) for member in members]
         flags += ("--universal", "--no-annotate", "--constraints", "-", "-o", str(pins))
-        run_uv(["pip", "compile", *sources, *flags], root, "\n".join(fixed))
+        run_uv(["pip", "compile", *files, *flags], root, "\n".join(fixed))
         return _PIN.findall(pins.read_text("utf-8"))
 
 
@@ -145,15 +179,7 @@ def make(arguments: list[str], root: Path, folder: Path, stdin: str = "") -> Pyl
 
 def _package(entry: dict[str, Any], text: str, folder: Path) -> Package:
     directory, archive = entry.get("directory", {}), entry.get("archive", {})
-    sources = [directory, archive, entry.get("sdist", {}), *entry.get("wheels", ())]
-    paths = [Path(os.path.normpath(folder / each["path"])) for each in sources if "path" in each]
+    places = [directory, archive, entry.get("sdist", {}), *entry.get("wheels", ())]
+    paths = [Path(os.path.normpath(folder / each["path"])) for each in places if "path" in each]
     sha256 = archive.get("hashes", {}).get("sha256") if "path" in archive else None
     return Package(entry["name"], text, paths, directory.get("editable", False), sha256)
-
-
-def _about(root: Path) -> dict[str, Any]:
-    """Whoever goes on to read the file says what is wrong with it."""
-    try:
-        return dict(tomllib.loads((root / _PYPROJECT).read_text("utf-8-sig")).get("project", {}))
-    except (OSError, ValueError, TypeError):
-        return {}

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from coldcall.compiler import lock
 from coldcall.compiler.problems import BuildError, Problem
-from coldcall.compiler.programs import run_uv
+from coldcall.compiler.programs import building_afresh, run_uv
 
 _STAMPS = "coldcall-sources.txt"
 _BY_PRODUCTS = ("__pycache__", "node_modules", ".egg-info")
@@ -21,10 +21,14 @@ def sync(root: Path) -> Path:
     """Returns the environment's Python."""
     lock.update(root)
     home = _home(root)
-    stamps = _stamps(root)
-    flags = [f"--reinstall-package={name}" for name in _changed(stamps, home)]
+    stamps = _stamps(own := _own(root))
+    # Only building a folder shows what it holds: a version can come from git, a file from outside.
+    folders = {each.name: path for each in own for path in each.paths if path.is_dir()}
+    flags = [f"--reinstall-package={name}" for name in {*folders, *_changed(stamps, home)}]
     flags += [] if home.exists() else ["--compile-bytecode"]
-    run_uv(["sync", "--frozen", "--inexact", *flags], root, UV_PROJECT_ENVIRONMENT=str(home))
+    with building_afresh(folders.values()) as environ:
+        environ["UV_PROJECT_ENVIRONMENT"] = str(home)
+        run_uv(["sync", "--frozen", "--inexact", *flags], root, **environ)
     if _changed(stamps, home):
         (home / _STAMPS).write_text("\n".join(stamps.values()))
     return home / "bin/python"
@@ -32,7 +36,7 @@ def sync(root: Path) -> Path:
 
 def refresh(root: Path) -> None:
     """uv installs a local package as a copy, and does not notice an edit to its code."""
-    if _runs_in(root) and _changed(_stamps(root), Path(sys.prefix)):
+    if _runs_in(root) and _changed(_stamps(_own(root)), Path(sys.prefix)):
         sync(root)
 
 
@@ -44,7 +48,12 @@ def local_folders(root: Path) -> list[Path]:
 
 def source_files(top: Path) -> Iterator[Path]:
     """Without what is hidden, and what building or running the package leaves in its folder."""
-    for folder, inside, names in os.walk(top):
+    seen = set()
+    for folder, inside, names in os.walk(top, followlinks=True):
+        if (real := os.path.realpath(folder)) in seen:
+            inside.clear()
+            continue
+        seen.add(real)
         built = ("build", "dist", "venv") if folder == str(top) else ()
         inside[:] = sorted(name for name in inside if name not in built and _is_source(name))
         yield from (Path(folder, name) for name in sorted(names) if _is_source(name))
@@ -71,10 +80,10 @@ def _own(root: Path) -> list[lock.Package]:
     return [package for package in lock.local(root) if package.name != "coldcall"]
 
 
-def _stamps(root: Path) -> dict[str, str]:
+def _stamps(own: list[lock.Package]) -> dict[str, str]:
     """For each local package that is installed as a copy, a digest of its files' states."""
     stamps = {}
-    for package in _own(root):
+    for package in own:
         if not package.editable:
             files = [file for path in package.paths for file in (path, *source_files(path))]
             states = [(file, file.stat().st_ctime_ns) for file in files if file.is_file()]
@@ -91,6 +100,8 @@ if __name__ == "__main__":
     try:
         python = sync(Path.cwd())
         if not python.with_name("coldcall").exists():
-            raise BuildError(Problem("pyproject.toml", 0, 'add "coldcall" to `dependencies`.'))
+            raise BuildError(
+                Problem("pyproject.toml", 0, "add coldcall: `uv add vendor/coldcall-*.whl`.")
+            )
     except BuildError as error:
         sys.exit(str(error))
