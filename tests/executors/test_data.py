@@ -73,8 +73,8 @@ def test_a_wrong_address_is_refused(server, host):
     assert "host" in server.call("report", {"host": host}).failure
 
 
-def test_the_return_type_filters_frames_and_rows(serve):
-    found = serve("data", "filter_results = true").call("places").value
+def test_the_return_type_filters_frames_and_rows(server):
+    found = server.call("places").value
     assert found == {"frame": [{"city": "a"}], "rows": [{"city": "a"}]}
 
 

@@ -18,7 +18,7 @@ PATHS = dict.fromkeys(
 
 @pytest.fixture(scope="module")
 def server(serve):
-    return serve("misplaced", "filter_results = true")
+    return serve("misplaced")
 
 
 @pytest.mark.parametrize("name", PATHS)

@@ -1,4 +1,4 @@
-"""With filter_results, only the fields that the return type declares are sent."""
+"""Only the fields that the return type declares are sent."""
 
 import json
 
@@ -6,12 +6,10 @@ import pytest
 
 from deliveries import QUICK, Stack
 
-ON = "filter_results = true\n"
-
 
 @pytest.fixture(scope="module")
 def server(serve):
-    return serve("filtered", ON)
+    return serve("filtered")
 
 
 def test_only_declared_fields_are_sent(server):
@@ -28,14 +26,14 @@ def test_a_resource_is_filtered(server):
 
 
 def test_what_cannot_be_told_apart_is_not_sent(serve):
-    server = serve("filtered_rows", ON)
+    server = serve("filtered_rows")
     assert "secret" not in server.rpc("resources/read", {"uri": "users://row"}).body
     assert "secret" not in server.call("either").body
     assert json.loads(server.call("in_content").text) == {"name": "Ann", "age": 1}
 
 
 def test_a_background_result_is_filtered(project):
-    stack = Stack(project("filtered", ON + QUICK))
+    stack = Stack(project("filtered", QUICK))
     id = stack.start("later")
     assert stack.deliver()
     task = stack.task(id)
@@ -43,13 +41,14 @@ def test_a_background_result_is_filtered(project):
     assert "secret" not in task.body
 
 
-def test_without_the_setting_the_whole_value_is_sent(serve):
-    assert serve("filtered").call("pydantic").value == {"name": "Ann", "hash": "secret"}
+def test_with_the_setting_off_the_whole_value_is_sent(serve):
+    server = serve("filtered", "filter_results = false")
+    assert server.call("pydantic").value == {"name": "Ann", "hash": "secret"}
 
 
 @pytest.fixture(scope="module")
 def dropped(serve):
-    return serve("dropped", ON)
+    return serve("dropped")
 
 
 def test_what_is_dropped_needs_no_json_form(dropped):

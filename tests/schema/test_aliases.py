@@ -5,7 +5,7 @@ import pytest
 NOON = "2030-01-31T12:00:00"
 
 
-@pytest.fixture(scope="module", params=["", "filter_results = true"])
+@pytest.fixture(scope="module", params=["", "filter_results = false"])
 def server(serve, request):
     return serve("aliased", request.param)
 

@@ -1,6 +1,6 @@
 """Leaves out of a result the fields that its return type does not declare.
 
-Loaded only for a function whose return type has a record in it, under `filter_results`.
+Loaded only for a function whose return type has a record in it.
 
 A model is first written by its own library, so that what it hides or masks stays so. Each function
 here therefore takes a `value`, which may be written already, and the `source` that it came from,

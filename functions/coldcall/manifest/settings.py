@@ -16,7 +16,7 @@ class Settings(NamedTuple):
     identity_claims: Sequence[str] = ()
     invalid_arguments: Literal["result", "error"] = "result"
     ignore_arguments: Sequence[str] = ()
-    filter_results: bool = False
+    filter_results: bool = True
     search: Literal["words", "meaning"] | None = None
     page_size: int = 500
     discover_cache_seconds: int = 1800
