@@ -16,8 +16,9 @@ def stacked(tmp_path):
     return tmp_path
 
 
-def test_tools_that_need_the_table_are_caught_when_it_is_off(stacked, serve):
-    document = serve("needs_the_table").manifest
+@pytest.mark.parametrize("name", ["needs_the_table", "needs_confirmation"])
+def test_tools_that_need_the_table_are_caught_when_it_is_off(stacked, serve, name):
+    document = serve(name).manifest
     assert stack.check(stacked, document) == []
     (stacked / "samconfig.toml").write_text(
         '[lean.deploy.parameters]\nparameter_overrides = ["Tasks=false"]'

@@ -42,6 +42,16 @@ def test_an_answer_serves_one_run(server, ada, capsys, revision, name):
     assert ("answered already" in ada.open(link_in(first)).text, module().runs) == (True, ["7"])
 
 
+def test_a_call_that_is_repeated_after_its_run_is_not_told_to_go_on(server, ada):
+    ada.answer(server.call("delete", SEVEN))
+    assert server.call("delete", SEVEN).text == "deleted"
+    for _ in range(2):
+        again = server.call("delete", SEVEN).failure
+        assert ("has been used" in again, "has not finished" in again) == (True, False)
+    ada.answer(server.call("delete", SEVEN))
+    assert (server.call("delete", SEVEN).text, module().runs) == ("deleted", ["7", "7"])
+
+
 def test_repeats_that_arrive_at_once_share_one_link_and_one_run(server, ada):
     instances = [Endpoint(server.root, server.env, store=server.store) for _ in range(8)]
 

@@ -17,7 +17,7 @@ from coldcall.protocol.outcomes import InputRequired, Outcome
 from coldcall.protocol.request import Request
 from coldcall.protocol.resources import Resources
 from coldcall.rounds import confirmation
-from coldcall.rounds.replay import Pending, Replay
+from coldcall.rounds.replay import Misfit, Pending, Replay
 from coldcall.rounds.round import Round
 
 if TYPE_CHECKING:
@@ -101,6 +101,10 @@ class Pipeline:
             return outcome
         except Pending:
             return round.suspend() if round else InputRequired(replay.unanswered)
+        except Misfit:
+            if round:
+                round.give_back()
+            raise
 
     def _confirm(
         self, run: Run, call: Call, round: Round, arguments: Json, token: Any
@@ -112,6 +116,7 @@ class Pipeline:
             return None
         if not isinstance(words, str):
             raise TypeError("A confirm function must return the question, or None to go ahead")
+        round.require_table()  # Only that can tell an approval from its repeat.
         if confirm.fallback and not round.can_ask("elicit"):
             return confirmation.ask_the_model(round, words, arguments, token)
         confirmation.ask_the_user(round, words)

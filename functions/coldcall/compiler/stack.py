@@ -115,7 +115,9 @@ def check(root: Path, manifest: Manifest) -> list[Problem]:
     if with_cognito and (root / COGNITO).exists():
         problems += _missing_scopes(root, manifest.scopes, with_cognito[0])
     needy = [
-        e.name for e in manifest.entries("tools") if e.policy.background or e.policy.rate_limit
+        e.name
+        for e in manifest.entries("tools")
+        if e.policy.background or e.policy.rate_limit or e.policy.confirm
     ]
     needy += [f"the connection {name}" for name in manifest.connections]
     return problems + [

@@ -12,12 +12,19 @@ from coldcall.rounds.replay import Replay
 from coldcall.store import Table
 
 _ACCEPT = {"action": "accept"}
+_DECLINE = {"action": "decline"}
+_AGAIN = (
+    "The user has answered for this very call already, and that answer has been used. Nothing was "
+    "done now. The earlier call may have taken effect: check, and stop here unless the user wants "
+    "it done again. If they do, they must answer again."
+)
 
 
 class ByLink:
     def __init__(self, request: Request, table: Table, digest: str) -> None:
         self._request, self._table, self._digest = request, table, digest
         self._outdated: Link | None = None
+        self._is_repeat = False
         self.taken: Link | None = None
 
     def answers(self, asked: str) -> Link | None:
@@ -32,6 +39,8 @@ class ByLink:
                 link = conversation.wait(link, self._request, links.WAIT_SECONDS)
             if link and not link.is_open and conversation.take(link):
                 self.taken, self._request.personal = link, True
+            elif link and not link.is_open:
+                self._is_repeat = _DECLINE not in link.responses.values()
         return self.taken
 
     def refer(self, replay: Replay, user: User, asker: str, seconds: int) -> Referred:
@@ -42,6 +51,8 @@ class ByLink:
         others = {key: ask for key, ask in replay.unanswered.items() if key not in own}
         link = Link.new(user, asker, seconds, others or dict([own.popitem()]))
         link = link._replace(ledger=replay.ledger, notes=replay.notes)
+        if self._is_repeat and not (replay.task or replay.has_answers):
+            link = link._replace(notes={k: n | {"again": True} for k, n in link.notes.items()})
         if not others:
             # It leads to a page of ours already, so only the earlier answers need keeping.
             until = self.taken.until if self.taken else link.until
@@ -53,14 +64,16 @@ class ByLink:
         key, first = next(iter(link.questions.items()))
         if "connects" in link.notes[key]:
             return referral(first["params"]["message"], first["params"]["url"])
+        if "again" in link.notes[key]:
+            return referral(_AGAIN, f"{pages}{link.id}", opening="")
         refused = any("refused" in note for note in link.notes.values())
         need = "correct an answer" if refused else "answer a question"
         return referral(f"The user must {need} first.", f"{pages}{link.id}")
 
 
-def referral(need: str, url: str) -> Referred:
+def referral(need: str, url: str, opening: str = "This call has not finished. ") -> Referred:
     return Referred(
-        f"This call has not finished. {need} Show the user this link, and do not open it yourself:"
+        f"{opening}{need} Show the user this link, and do not open it yourself:"
         f"\n\n{url}\n\n"
         "When they say that they are done, repeat this call with exactly the same arguments.",
         url,

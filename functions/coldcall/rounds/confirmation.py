@@ -7,7 +7,7 @@ from coldcall.codec import Json
 from coldcall.manifest.entries import Confirm
 from coldcall.protocol.errors import InvalidParams, ToolError
 from coldcall.protocol.outcomes import Referred
-from coldcall.rounds.round import ONCE, Round
+from coldcall.rounds.round import ONCE, USED, Round
 
 TOKEN = "confirmation"
 """The argument that the two-call fallback adds."""
@@ -45,8 +45,9 @@ def ask_the_model(round: Round, words: str, arguments: Json, token: Any) -> Refe
     if proof and round.use_up(proof):
         ledger[ONCE] = {"confirmed": words}
         return None
-    state = "That confirmation has been used." if proof else "Nothing has been done yet."
+    if proof or (token and isinstance(token, str) and round.was_used(token)):
+        raise ToolError(USED)
     return Referred(
-        f"{state} First ask the user: {words}\n"
+        f"Nothing has been done yet. First ask the user: {words}\n"
         f"Only if they agree, call again with the same arguments and {TOKEN}={seal.close(words)}"
     )

@@ -56,6 +56,10 @@ class Pending(BaseException):
         self.requests = requests
 
 
+class Misfit(InvalidParams):
+    """An answer that does not fit its question."""
+
+
 class Replay:
     asker: str | None = None
     """The tool whose questions these are, where another only relays them."""
@@ -82,6 +86,10 @@ class Replay:
         self.notes: Json = {}
         """The note of each question that is unanswered."""
         self.has_new_answer = False
+
+    @property
+    def has_answers(self) -> bool:
+        return any("answer" in entry for entry in self.ledger.values())
 
     def can_ask(self, kind: QuestionKind) -> bool:
         by_link = self._ask_by_link and self._has_page and kind in ("elicit", "elicit_url")
@@ -116,7 +124,7 @@ class Replay:
                 return self._accept(key, asked, question, response)
             except ValueError as error:
                 if not (linked or self._in_worker):
-                    raise InvalidParams(f"The answer to {key!r} does not fit: {error}.") from None
+                    raise Misfit(f"The answer to {key!r} does not fit: {error}.") from None
                 content = response.get("content") if isinstance(response, dict) else None
                 note["refused"] = {"reason": f"{error!s:.500}", "content": content or {}}
 

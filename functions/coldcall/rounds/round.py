@@ -1,13 +1,14 @@
 """One round of a call: the answers that it starts with, and the state that it hands on."""
 
 import time
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from coldcall.clock.refreshing import Refreshing
 from coldcall.codec import Json
 from coldcall.manifest.entries import Entry
 from coldcall.manifest.settings import Settings
-from coldcall.protocol.errors import InvalidParams
+from coldcall.protocol.errors import InvalidParams, ToolError
 from coldcall.protocol.outcomes import InputRequired, Outcome
 from coldcall.protocol.request import Request, tenancy
 from coldcall.rounds.replay import Replay, digest
@@ -15,10 +16,14 @@ from coldcall.store import Table
 
 if TYPE_CHECKING:
     from coldcall.rounds.by_link import ByLink
-    from coldcall.rounds.sealing import Seal
+    from coldcall.rounds.sealing import Opened, Seal
 
 ONCE = "coldcall/once"
-"""In a ledger that holds an answer which may serve only one run."""
+"""In a ledger, the confirmation that a token has given."""
+USED = (
+    "That answer has been used by an earlier request, so nothing was done now. The earlier one may "
+    "have taken effect: check, and do not make the call anew unless the user wants it done again."
+)
 
 _USED_SECONDS = 86_460
 """Longer than any `state_seconds`, which a deployment may raise."""
@@ -29,6 +34,8 @@ class Round(Replay):
 
     _in_worker = False
     _by_link: "ByLink | None" = None
+    _used: str | None = None
+    """The record that this round's state has been used."""
 
     def __init__(
         self,
@@ -42,12 +49,14 @@ class Round(Replay):
         self._request, self._entry, self._arguments = request, entry, arguments
         self._settings, self._keys, self._table = settings, keys, table
         state = request.optional("requestState", str)
-        self._opened = self.seal("state", arguments).open(state) if state else None
+        self._opened = self._open(state) if state else None
         ledger = self._opened.data if self._opened else None
-        if ledger and ONCE in ledger and not self.use_up(state):
-            raise InvalidParams("The state has been used. Start again without it.")
         responses: Json = request.optional("inputResponses", dict)
         super().__init__(request, ledger, responses, settings.ask_by_link)
+        if state and table.exists and (responses or self.has_answers or ONCE in self.ledger):
+            if not self.use_up(state):
+                raise InvalidParams(USED)
+            self._used = _record_of(state)
 
     def suspend(self) -> Outcome:
         """End the round with its open questions. Those that the client can take go first."""
@@ -70,12 +79,33 @@ class Round(Replay):
         bindings, seconds = self._bindings(purpose, arguments), self._settings.state_seconds
         return Seal(self._keys, bindings, seconds, self._request.deadline)
 
-    def use_up(self, proof: str) -> bool:
-        """False if it has been used before. Without a table there is no telling."""
+    def require_table(self) -> None:
         if not self._table.exists:
-            return True
+            raise ToolError(self._table.absence)
+
+    def use_up(self, proof: str) -> bool:
+        """True for exactly one of the requests that bring it."""
         with self._table.using(self._request) as store:
-            return store.write(f"used#{digest(proof)}", b"1", int(time.time()) + _USED_SECONDS, 0)
+            return store.write(_record_of(proof), b"1", int(time.time()) + _USED_SECONDS, 0)
+
+    def was_used(self, proof: str) -> bool:
+        with self._table.using(self._request) as store:
+            return store.read(_record_of(proof)) is not None
+
+    def give_back(self) -> None:
+        """Let the state be sent again, since the function got no further than its question."""
+        if self._used:
+            with suppress(ToolError), self._table.using(self._request) as store:
+                store.delete(self._used)
+
+    def _open(self, state: str) -> "Opened":
+        try:
+            return self.seal("state", self._arguments).open(state)
+        except InvalidParams:
+            # The advice for state that has expired is to start again.
+            if self._table.exists and self.was_used(state):
+                raise InvalidParams(USED) from None
+            raise
 
     def _bindings(self, purpose: str, arguments: Json) -> list[str]:
         request, caller, names = self._request, self._request.caller, self._settings.identity_claims
@@ -85,7 +115,7 @@ class Round(Replay):
 
     def _from_the_page(self, asked: str) -> tuple[Json, Json] | None:
         link = self._links().answers(asked)
-        return (link.ledger | {ONCE: {"link": True}}, link.responses) if link else None
+        return (link.ledger, link.responses) if link else None
 
     def _links(self) -> "ByLink":
         if self._by_link is None:
@@ -95,3 +125,7 @@ class Round(Replay):
             binding = self._bindings("link", {"task": task} if task else self._arguments)[0]
             self._by_link = ByLink(self._request, self._table, binding)
         return self._by_link
+
+
+def _record_of(proof: str) -> str:
+    return f"used#{digest(proof)}"

@@ -1,0 +1,6 @@
+from coldcall import tool
+
+
+@tool(confirm="Pay?")
+def pay() -> None:
+    """Pay."""
