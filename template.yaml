@@ -45,6 +45,13 @@ Parameters:
     Type: String
     Default: ""
     Description: Comma-separated. The groups that machine clients are in. Their tokens name none.
+  KeepUserPool:
+    Type: String
+    Default: "true"
+    AllowedValues: ["true", "false"]
+    Description: >-
+      The stack has its user pool under every Auth, so that users keep their accounts and data.
+      With false it has none, and a later Auth=cognito starts with an empty one.
   AdvertiseS256:
     Type: String
     Default: "false"
@@ -190,6 +197,11 @@ Parameters:
     Description: The most tasks that run at once.
 
 Rules:
+  CognitoNeedsThePool:
+    RuleCondition: !Equals [!Ref Auth, cognito]
+    Assertions:
+      - Assert: !Equals [!Ref KeepUserPool, "true"]
+        AssertDescription: Auth=cognito needs KeepUserPool=true.
   OAuthNeedsAnIssuer:
     RuleCondition: !Equals [!Ref Auth, oauth]
     Assertions:
@@ -229,6 +241,7 @@ Rules:
 
 Conditions:
   UsesCognito: !Equals [!Ref Auth, cognito]
+  HasPool: !Equals [!Ref KeepUserPool, "true"]
   UsesKey: !Equals [!Ref Auth, key]
   UsesTokens: !Or [!Condition UsesCognito, !Equals [!Ref Auth, oauth]]
   UsesPoolKeys: !And [!Condition UsesCognito, !Equals [!Ref JwksUrl, ""]]
@@ -449,7 +462,7 @@ Resources:
 
   Cognito:
     Type: AWS::Serverless::Application
-    Condition: UsesCognito
+    Condition: HasPool
     Properties:
       Location: infra/cognito.yaml
       Parameters:
@@ -459,6 +472,7 @@ Resources:
         FirstUserEmail: !Ref FirstUserEmail
         ExtraCallbackUrl: !Ref ExtraCallbackUrl
         WithMachineClient: !Ref MachineClient
+        Auth: !Ref Auth
 
   Monitoring:
     Type: AWS::Serverless::Application
@@ -532,17 +546,6 @@ Resources:
     Properties:
       # Any other prefix takes room in a policy that the account shares, and fails once that is full.
       LogGroupName: !Sub /aws/vendedlogs/${AWS::StackName}/access
-      RetentionInDays: !Ref LogRetentionDays
-
-  # Nothing writes here. In an upgraded stack it holds the gateway's earlier records until they expire.
-  AccessLog:
-    Type: AWS::Logs::LogGroup
-    Metadata:
-      checkov:
-        skip:
-          - id: CKV_AWS_158
-            comment: AWS encrypts it. A key of one's own costs money while idle.
-    Properties:
       RetentionInDays: !Ref LogRetentionDays
 
   ApiMayInvoke:

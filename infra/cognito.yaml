@@ -16,11 +16,15 @@ Parameters:
     Type: String
   WithMachineClient:
     Type: String
+  Auth:
+    Type: String
 
 Conditions:
+  # Under another Auth the pool keeps its users and clients, and has no page to sign in at.
+  InUse: !Equals [!Ref Auth, cognito]
   HasFirstUser: !Not [!Equals [!Ref FirstUserEmail, ""]]
   HasExtraCallback: !Not [!Equals [!Ref ExtraCallbackUrl, ""]]
-  RegionHasCimd: !Not [!Equals [!Ref AWS::Region, me-central-1]]
+  RegionHasCimd: !And [!Condition InUse, !Not [!Equals [!Ref AWS::Region, me-central-1]]]
   HasMachineClient: !Equals [!Ref WithMachineClient, "true"]
 
 Resources:
@@ -50,8 +54,11 @@ Resources:
         PasswordPolicy: { MinimumLength: 12, TemporaryPasswordValidityDays: 7 }
 
   # Cognito's access tokens name no address. This adds a verified one, for ctx.caller.email.
+  # It is kept with the pool, which signs nobody in without it.
   EmailClaim:
     Type: AWS::Lambda::Function
+    DeletionPolicy: Retain
+    UpdateReplacePolicy: Retain
     Properties:
       # checkov:skip=CKV_AWS_115:A limit would refuse sign-ins, which Cognito limits itself.
       # checkov:skip=CKV_AWS_116:It is never invoked asynchronously, so it has no dead letters.
@@ -73,6 +80,8 @@ Resources:
 
   EmailClaimRole:
     Type: AWS::IAM::Role
+    DeletionPolicy: Retain
+    UpdateReplacePolicy: Retain
     Properties:
       AssumeRolePolicyDocument:
         Version: "2012-10-17"
@@ -83,6 +92,8 @@ Resources:
 
   PoolMayInvoke:
     Type: AWS::Lambda::Permission
+    DeletionPolicy: Retain
+    UpdateReplacePolicy: Retain
     Properties:
       FunctionName: !Ref EmailClaim
       Action: lambda:InvokeFunction
@@ -92,6 +103,7 @@ Resources:
 
   Domain:
     Type: AWS::Cognito::UserPoolDomain
+    Condition: InUse
     Properties:
       UserPoolId: !Ref UserPool
       ManagedLoginVersion: 2
@@ -118,6 +130,8 @@ Resources:
       SupportedIdentityProviders: [COGNITO]
       PreventUserExistenceErrors: ENABLED
       EnableTokenRevocation: true
+      AccessTokenValidity: 10 # A user who is disabled keeps their access for this long.
+      TokenValidityUnits: { AccessToken: minutes }
       # MCP demands rotation for public clients, and Cognito refuses it with ALLOW_REFRESH_TOKEN_AUTH.
       RefreshTokenRotation: { Feature: ENABLED, RetryGracePeriodSeconds: 30 }
       ExplicitAuthFlows: [ALLOW_USER_SRP_AUTH]
@@ -145,6 +159,7 @@ Resources:
 
   Branding:
     Type: AWS::Cognito::ManagedLoginBranding
+    Condition: InUse
     Properties:
       UserPoolId: !Ref UserPool
       ClientId: !Ref PublicClient
@@ -162,6 +177,8 @@ Resources:
       PreventUserExistenceErrors: ENABLED
       ExplicitAuthFlows: [ALLOW_USER_SRP_AUTH]
       RefreshTokenValidity: 1 # In days. Cognito always issues one, and the page has no use for it.
+      AccessTokenValidity: 15 # As long as a sign-in to the page lasts.
+      TokenValidityUnits: { AccessToken: minutes }
       AllowedOAuthFlowsUserPoolClient: true
       AllowedOAuthFlows: [code]
       AllowedOAuthScopes: [openid, email, !Sub "${Url}/use"]
@@ -169,6 +186,7 @@ Resources:
 
   PageBranding:
     Type: AWS::Cognito::ManagedLoginBranding
+    Condition: InUse
     Properties:
       UserPoolId: !Ref UserPool
       ClientId: !Ref PageClient
@@ -239,6 +257,7 @@ Outputs:
   Issuer:
     Value: !Sub https://${UserPool.ProviderName}
   LoginUrl:
+    Condition: InUse
     Value: !Sub https://${Domain}.auth.${AWS::Region}.amazoncognito.com
   ScopePrefix:
     Value: !Sub ${Url}/

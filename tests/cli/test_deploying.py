@@ -34,7 +34,10 @@ def deploy(made, tmp_path):
 
     def deploy(typed="", stack=ABSENT, setting="", **env):
         config, heading = root / "samconfig.toml", "[default.deploy.parameters]\n"
-        config.write_text(config.read_text().replace(heading, f"{heading}{setting}\n"))
+        text = config.read_text()
+        if "parameter_overrides" in setting:
+            text = text.replace('parameter_overrides = "Auth=cognito"\n', "")
+        config.write_text(text.replace(heading, f"{heading}{setting}\n"))
         with Loopback(lambda request: (stack[0], stack[1].encode())) as aws:
             env |= {"AWS_ENDPOINT_URL": aws.url, "PATH": f"{tmp_path}:{os.environ['PATH']}"}
             make = ["make", "deploy", f"BIN={Path(sys.executable).parent}", "-o", "install"]

@@ -1,5 +1,6 @@
 """`init` and `upgrade` keep what is the owner's."""
 
+import re
 import resource
 import subprocess
 import sys
@@ -9,6 +10,7 @@ from functools import partial
 
 import pytest
 
+from coldcall.compiler import stack
 from support import REPOSITORY, outcome_of
 
 
@@ -68,7 +70,9 @@ def test_an_upgrade_makes_a_uv_project_whatever_its_line_endings(tmp_path, endin
     as_released(tmp_path, ending)
     assert outcome_of(tmp_path, "upgrade")[0] == 0
     template = (REPOSITORY / "template.yaml").read_bytes()
-    assert (tmp_path / "template.yaml").read_bytes() == template.replace(b"\n", ending)
+    kept = re.compile(rb"  # .*\n  AccessLog:\r?\n(    .*\n)+\r?\n")
+    merged = (tmp_path / "template.yaml").read_bytes()
+    assert kept.subn(b"", merged) == (template.replace(b"\n", ending), 1)
     settings = tomllib.loads((tmp_path / "pyproject.toml").read_text())
     assert settings["project"]["dependencies"] == ["coldcall"]
     assert (tmp_path / settings["tool"]["uv"]["sources"]["coldcall"]["path"]).exists()
@@ -105,3 +109,33 @@ def test_make_names_a_python_that_is_too_old_and_keeps_nothing_of_it(tmp_path):
     done = subprocess.run(["make", "install", python], cwd=tmp_path, capture_output=True, text=True)
     assert (done.returncode, "needs Python 3.11 or later" in done.stderr) == (2, True)
     assert not (tmp_path / ".aws-sam").exists()
+
+
+def test_an_upgraded_stack_keeps_the_gateways_earlier_records(tmp_path):
+    as_released(tmp_path)
+    before = stack.read_template(tmp_path)["Resources"]["AccessLog"]
+    outcome_of(tmp_path, "upgrade")
+    after = stack.read_template(tmp_path)["Resources"]["AccessLog"]
+    assert (after["Properties"], after["DeletionPolicy"]) == (before["Properties"], "Retain")
+
+
+def test_an_upgrade_states_auth_wherever_it_is_missing(tmp_path):
+    as_released(tmp_path)
+    written = {
+        "bare": ("", "Auth=cognito"),
+        "open": ('"Auth=none"', "Auth=none"),
+        "own": ('["Issuer=https://a.example"]', ["Auth=oauth", "Issuer=https://a.example"]),
+        "table": ('{KeyGroups = "staff"}', {"KeyGroups": "staff", "Auth": "key"}),
+        "long": (
+            '"ParameterKey=Tasks,ParameterValue=false"',
+            "ParameterKey=Auth,ParameterValue=cognito ParameterKey=Tasks,ParameterValue=false",
+        ),
+    }
+    config = '[shared.global.parameters]\nparameter_overrides = "Path=/a"\n[shared.deploy]\n'
+    for name, (given, _) in written.items():
+        config += f"[{name}.deploy.parameters]\n{given and 'parameter_overrides = '}{given}\n"
+    (tmp_path / "samconfig.toml").write_text(config)
+    assert outcome_of(tmp_path, "upgrade")[0] == 0
+    found = {name: s["parameter_overrides"] for name, s in stack.deploy_settings(tmp_path).items()}
+    assert found.pop("shared") == "Auth=cognito Path=/a"
+    assert found == {name: expected for name, (_, expected) in written.items()}

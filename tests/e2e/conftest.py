@@ -70,13 +70,18 @@ def keyed_stack(aws, built):
 
 
 @pytest.fixture(scope="session")
-def cognito_stack(aws, built, tmp_path_factory):
+def cognito_template(built, tmp_path_factory):
     build = shutil.copytree(built / ".aws-sam/build", tmp_path_factory.mktemp("cognito") / "build")
     nested = read_template(build, "Cognito/template.yaml")
     for name in UNKNOWN_TO_MINISTACK:
         del nested["Resources"][name]
     (build / "Cognito/template.yaml").write_text(yaml.safe_dump(nested))
-    return aws.deploy(built, "cognito", "-t", build / "template.yaml", MachineClient="true")
+    return build / "template.yaml"
+
+
+@pytest.fixture(scope="session")
+def cognito_stack(aws, built, cognito_template):
+    return aws.deploy(built, "cognito", "-t", cognito_template, MachineClient="true")
 
 
 class Emulator:
@@ -101,8 +106,8 @@ class Emulator:
         overrides = [f"{name}={value}" for name, value in parameters.items()]
         env = os.environ | {"AWS_ENDPOINT_URL": self.url}
         flags = ["--config-file", root / "samconfig.toml", *flags]
-        arguments = ["--stack-name", stack, *flags, "--parameter-overrides", *overrides]
-        toolchain.sam(root, "deploy", *arguments, env=env)
+        flags += ["--parameter-overrides", *overrides] if overrides else []
+        toolchain.sam(root, "deploy", "--stack-name", stack, *flags, env=env)
         return self.reach(stack)
 
     def reach(self, stack):

@@ -151,3 +151,26 @@ def test_the_cognito_stack_deploys(aws, cognito_stack):
     # ministack does not apply deletion policies inside a nested stack.
     nested = read_template(REPOSITORY, "infra/cognito.yaml")
     assert nested["Resources"]["UserPool"]["DeletionPolicy"] == "Retain"
+
+
+def test_a_plain_deploy_closes_an_opened_stack_and_finds_its_users(aws, built, cognito_template):
+    def deploy(**parameters):
+        return aws.deploy(built, "switching", "-t", cognito_template, **parameters)
+
+    cognito, first = aws.client("cognito-idp"), deploy(Auth="cognito").outputs
+    user = {"UserPoolId": first["UserPoolId"], "Username": "ada@example.com"}
+    cognito.admin_create_user(**user, MessageAction="SUPPRESS")
+    assert deploy(Auth="none").call("describe", {"size": 1}).status == 200
+    server = deploy()
+    assert server.call("describe", {"size": 1}).status == 401
+    for name in "UserPoolId", "Issuer", "ClientId":
+        assert server.outputs[name] == first[name]
+    assert cognito.admin_get_user(**user)["Enabled"]
+    with pytest.raises(AssertionError, match="needs KeepUserPool=true"):
+        deploy(Auth="cognito", KeepUserPool="false")
+
+
+def test_a_stack_can_do_without_a_pool(aws, built):
+    aws.deploy(built, "poolless", Auth="key", KeepUserPool="false")
+    made = aws.client("cloudformation").describe_stack_resources(StackName="poolless")
+    assert "Cognito" not in [each["LogicalResourceId"] for each in made["StackResources"]]

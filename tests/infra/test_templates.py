@@ -38,7 +38,6 @@ def test_a_path_that_a_client_would_rewrite_or_that_hides_the_metadata_is_refuse
 def test_the_gateway_logs_under_the_prefix_that_needs_no_room_in_the_accounts_policy():
     group, _ = properties("Stage")["AccessLogSettings"]["DestinationArn"]["Fn::GetAtt"]
     assert properties(group)["LogGroupName"]["Fn::Sub"].startswith("/aws/vendedlogs/")
-    assert "LogGroupName" not in properties("AccessLog")  # A name would replace it.
 
 
 def test_the_public_client_may_ask_for_every_scope_that_the_pool_advertises():
@@ -71,3 +70,16 @@ def test_both_functions_throttles_raise_an_alarm():
 def test_the_workers_limit_is_the_parameter_itself():
     scaling = properties("WorkerSource")["ScalingConfig"]
     assert scaling == {"MaximumConcurrency": {"Ref": "WorkerConcurrency"}}
+
+
+def test_the_pool_keeps_its_trigger_when_the_stack_is_deleted():
+    resources = read_template(REPOSITORY, "infra/cognito.yaml")["Resources"]
+    for name in "UserPool", "EmailClaim", "EmailClaimRole", "PoolMayInvoke":
+        assert resources[name]["DeletionPolicy"] == "Retain"
+
+
+@pytest.mark.parametrize("client", ["PublicClient", "PageClient"])
+def test_a_disabled_users_token_ends_within_fifteen_minutes(client):
+    given = properties(client, "infra/cognito.yaml")
+    assert given["TokenValidityUnits"] == {"AccessToken": "minutes"}
+    assert given["AccessTokenValidity"] <= 15

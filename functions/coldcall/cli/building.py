@@ -46,7 +46,7 @@ def check(options: Namespace) -> int:
         result = compile_project(root)
     problems = [
         *result.problems,
-        *stack.check(root, result.manifest),
+        *stack.check(root, result.manifest, result.places),
         *exclusions.check(project.read(root)),
         *lint.warnings(result),
     ]
@@ -83,7 +83,7 @@ def build(options: Namespace) -> int:
         # The manifest is made from what the project's tests import, wherever this was run from.
         return run_again(options, virtualenv.sync(root))
     result = compiled()
-    if problems := stack.check(root, result.manifest):
+    if problems := stack.check(root, result.manifest, result.places):
         raise BuildError(*problems)
     size, warnings = artifact.build(root, result.manifest, Path(options.out), target)
     for warning in (*warnings, *sam_local.write_variables(root)):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,19 @@ import tomlkit
 from coldcall.cli import scaffolding
 from coldcall.compiler import lock, project, stack
 
+_ACCESS_LOG = re.compile(rb"(?m)^ +AccessLog:")
+_KEPT_LOG = b"""\
+  # The gateway's earlier records. After one deploy with these lines, you can delete them.
+  AccessLog:
+    Type: AWS::Logs::LogGroup
+    DeletionPolicy: Retain
+    UpdateReplacePolicy: Retain
+    Properties:
+      RetentionInDays: !Ref LogRetentionDays
+
+"""
+_IMPLIED_AUTH = {"Issuer": "oauth", "KeyScopes": "key", "KeyGroups": "key"}
+
 
 def changes(root: Path, before: scaffolding.Files) -> scaffolding.Files:
     """The files to write. `before` is the scaffold of the release that the project has."""
@@ -17,8 +31,16 @@ def changes(root: Path, before: scaffolding.Files) -> scaffolding.Files:
     if "requirements.txt" in before:  # That release kept its pins there, and had no uv.lock.
         written |= _for_uv(root)
     if (root / stack.SAMCONFIG).exists():
-        written |= _edited(root, stack.SAMCONFIG, _run_sam_local_on_stand_ins)
+        steps = _run_sam_local_on_stand_ins, partial(_state_auth, root)
+        written |= _edited(root, stack.SAMCONFIG, *steps)
     return written
+
+
+def keeping_records(yours: bytes, merged: bytes) -> bytes:
+    """A deploy deletes a log group that has left the template, unless it was marked before."""
+    if _ACCESS_LOG.search(yours) and not _ACCESS_LOG.search(merged):
+        return re.sub(rb"(?m)^Resources:.*\n", lambda line: line[0] + _KEPT_LOG, merged, count=1)
+    return merged
 
 
 def _edited(root: Path, name: str, *steps: Callable[[Any], None]) -> Iterator[tuple[str, bytes]]:
@@ -49,6 +71,25 @@ def _run_sam_local_on_stand_ins(config: Any) -> None:
                 parameters["env_vars"] = ".coldcall/sam-local.json"
                 if name == "local_start_api":
                     parameters.setdefault("warm_containers", "LAZY")
+
+
+def _state_auth(root: Path, config: Any) -> None:
+    usual = stack.defaults(root).get("Auth") if (root / stack.TEMPLATE).exists() else None
+    for name, command, settings in stack.deploying_commands(config.unwrap()):
+        if not usual or "Auth" in (given := stack.overrides(settings)):
+            continue
+        auth = next((_IMPLIED_AUTH[key] for key in _IMPLIED_AUTH if given.get(key)), usual)
+        stated, others = f"Auth={auth}", settings.get(stack.OVERRIDES, "")
+        if isinstance(others, dict):
+            value: Any = tomlkit.inline_table()
+            value.update(others, Auth=auth)
+        elif isinstance(others, list):
+            value = [stated, *others]
+        elif "ParameterKey=" in others:  # SAM reads one text in one of its two spellings.
+            value = f"ParameterKey=Auth,ParameterValue={auth} {others}"
+        else:
+            value = f"{stated} {others}".strip()
+        _table(config, name, command, "parameters")[stack.OVERRIDES] = value
 
 
 def _for_uv(root: Path) -> Iterator[tuple[str, bytes]]:

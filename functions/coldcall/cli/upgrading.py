@@ -57,7 +57,8 @@ def _merge(path: Path, base: bytes, new: bytes) -> tuple[bytes, bool]:
         done = subprocess.run(["git", "merge-file", "-p", *sides], capture_output=True, cwd=scratch)
     if not done.stdout:
         raise CommandError(f"git cannot merge {path}: {done.stderr.decode(errors='replace')}")
-    return done.stdout.replace(b"\n", ending), done.returncode == 0
+    merged = migrations.keeping_records(yours, done.stdout)
+    return merged.replace(b"\n", ending), done.returncode == 0
 
 
 def _replace(path: Path, data: bytes) -> None:

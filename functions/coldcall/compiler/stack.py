@@ -1,6 +1,7 @@
 """What the build reads from the stack's templates, and what it checks against them."""
 
 import re
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -8,12 +9,14 @@ import yaml
 
 from coldcall.codec import Json
 from coldcall.compiler.problems import BuildError, Problem
-from coldcall.compiler.project import read_toml
+from coldcall.compiler.project import line_of, read_toml
+from coldcall.manifest.entries import Kind
 from coldcall.manifest.storage import Manifest
 
 TEMPLATE = "template.yaml"
 COGNITO = "infra/cognito.yaml"
 SAMCONFIG = "samconfig.toml"
+OVERRIDES = "parameter_overrides"
 
 _OVERRIDE = re.compile(r"""(\w+)=[\\"']*(\w*)(?![\w=])""")
 _PYTHON = re.compile(r"3\.[1-9]?[0-9]")
@@ -106,14 +109,25 @@ def _function(root: Path) -> Json:
     return shared | own
 
 
-def check(root: Path, manifest: Manifest) -> list[Problem]:
-    """What would deploy without complaint, and then fail its first user."""
+def check(
+    root: Path, manifest: Manifest, places: Mapping[tuple[Kind, str], tuple[str, int]] | None = None
+) -> list[Problem]:
+    """What would deploy without complaint, and then fail its first user or admit too many."""
     if not (root / TEMPLATE).exists():
         return []
-    configured, problems = deployments(root), []
+    configured, problems = deployments(root), _unstated_auth(root)
     with_cognito = [name for name, given in configured.items() if given.get("Auth") == "cognito"]
     if with_cognito and (root / COGNITO).exists():
         problems += _missing_scopes(root, manifest.scopes, with_cognito[0])
+        problems += [
+            Problem(
+                *(places or {}).get((entry.kind, entry.name), ("tools", 0)),
+                f"{entry.name}: the user pool of [{with_cognito[0]}] grants any scope to any user, "
+                'so scopes keep nobody out. Name its groups, or write groups="*" to admit all.',
+            )
+            for entry in manifest.entries()
+            if (access := entry.policy.access).scopes and not (access.groups or access.any_group)
+        ]
     needy = [
         e.name
         for e in manifest.entries("tools")
@@ -131,26 +145,65 @@ def check(root: Path, manifest: Manifest) -> list[Problem]:
     ]
 
 
+def deploying_commands(config: Json) -> Iterator[tuple[str, str, Json]]:
+    """Each environment of samconfig.toml, with each command that deploys it and its settings."""
+    for name, commands in config.items():
+        if isinstance(commands, dict):
+            shared = dict(commands.get("global", {}).get("parameters", {}))
+            for command in "deploy", "sync":
+                if command in commands or (command == "deploy" and "stack_name" in shared):
+                    own = commands.get(command, {}).get("parameters", {})
+                    yield name, command, shared | dict(own)
+
+
+def overrides(settings: Json) -> dict[str, str]:
+    """The first word of each parameter that a command's settings give."""
+    return _read_overrides(settings.get(OVERRIDES, ""))
+
+
+def _read_overrides(given: object) -> dict[str, str]:
+    if isinstance(given, dict):
+        return {name: str(value) for name, value in given.items()}
+    if isinstance(given, list):
+        return {name: value for item in given for name, value in _read_overrides(item).items()}
+    return dict(_OVERRIDE.findall(str(given).replace(",ParameterValue", "")))
+
+
+def defaults(root: Path) -> dict[str, str]:
+    declared = read_template(root).get("Parameters", {})
+    return {name: str(parameter.get("Default")) for name, parameter in declared.items()}
+
+
 def deploy_settings(root: Path) -> dict[str, Json]:
     """What `sam deploy` is given, for each configuration in samconfig.toml."""
-    config = read_toml(root / SAMCONFIG) if (root / SAMCONFIG).exists() else {}
-    return {
-        name: commands.get("global", {}).get("parameters", {})
-        | commands["deploy"].get("parameters", {})
-        for name, commands in config.items()
-        if isinstance(commands, dict) and "deploy" in commands
-    }
+    found = deploying_commands(_config(root))
+    return {name: settings for name, command, settings in found if command == "deploy"}
 
 
 def deployments(root: Path) -> dict[str, dict[str, str]]:
     """The template's one-word parameters, as each configuration sets them."""
-    declared = read_template(root).get("Parameters", {})
-    defaults = {name: str(parameter.get("Default")) for name, parameter in declared.items()}
-    found = {}
-    for name, given in deploy_settings(root).items():
-        text = str(given.get("parameter_overrides", "")).replace(",ParameterValue", "")
-        found[name] = defaults | dict(_OVERRIDE.findall(text))
-    return found or {"default": defaults}
+    usual = defaults(root)
+    found = {name: usual | overrides(given) for name, given in deploy_settings(root).items()}
+    return found or {"default": usual}
+
+
+def _config(root: Path) -> Json:
+    return read_toml(root / SAMCONFIG) if (root / SAMCONFIG).exists() else {}
+
+
+def _unstated_auth(root: Path) -> list[Problem]:
+    """SAM deploys with the stack's last value of a parameter that it is not given."""
+    path = root / SAMCONFIG
+    return [
+        Problem(
+            SAMCONFIG,
+            line_of(path, name, command) or line_of(path, name),
+            f"[{name}.{command}.parameters] does not state Auth, so a stack that was once open "
+            f'would stay open. State it there, as in {OVERRIDES} = "Auth=cognito".',
+        )
+        for name, command, settings in deploying_commands(_config(root))
+        if "Auth" not in overrides(settings) and "Auth" in defaults(root)
+    ]
 
 
 def _missing_scopes(root: Path, scopes: list[str], deployment: str) -> list[Problem]:

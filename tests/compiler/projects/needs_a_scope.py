@@ -1,6 +1,6 @@
 from coldcall import tool
 
 
-@tool(scopes=["orders.read"])
+@tool(scopes=["orders.read"], groups="*")
 def orders():
     """List the orders."""
