@@ -104,6 +104,11 @@ Parameters:
     Type: String
     Default: ""
     Description: Comma-separated. The groups that the key's holder is in.
+  KeyOverlapMinutes:
+    Type: String
+    Default: "5"
+    AllowedPattern: ^[0-9]+$
+    Description: How long the key goes on working after it has been replaced.
 
   SecretNames:
     Type: String
@@ -397,6 +402,7 @@ Resources:
           COLDCALL_KEY_SECRET_ID: !If [UsesKey, !Ref ApiKey, ""]
           COLDCALL_KEY_SCOPES: !Ref KeyScopes
           COLDCALL_KEY_GROUPS: !Ref KeyGroups
+          COLDCALL_KEY_OVERLAP_MINUTES: !Ref KeyOverlapMinutes
           COLDCALL_STATE_SECRET_ID: !Ref StateKey
           COLDCALL_STATE_KEY: "" # Declared so that sam local can set it.
           COLDCALL_LOCAL_SECRETS: "" # The same. A deployed function never reads it.

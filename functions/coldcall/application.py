@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from coldcall.auth import modes
 from coldcall.auth.access import AccessRules
 from coldcall.auth.gate import Gate
-from coldcall.aws.secrets import ManagedSecrets, rotating_keys
+from coldcall.aws.secrets import OVERLAP_SECONDS, ManagedSecrets, rotating_keys
 from coldcall.aws.store import AwsStore
 from coldcall.aws.telemetry import Telemetry
 from coldcall.calls import limits
@@ -65,7 +65,8 @@ class Application:
         self._timeout = settings.timeout_seconds
         self.telemetry = Telemetry(env.service or settings.name)
 
-        self.gate = gate = gate or modes.gate_for(env, manifest, _keys(env.key_secret_id, env.key))
+        fixed_keys = _keys(env.key_secret_id, env.key, env.key_overlap_seconds)
+        self.gate = gate = gate or modes.gate_for(env, manifest, fixed_keys)
         rules = AccessRules(gate.sign_in, env.required_groups, settings.allow_anonymous)
 
         secrets: Secrets = EnvironmentSecrets(environ)
@@ -191,9 +192,11 @@ def _pages(
     return Pages(lambda *request: site().serve(*request), None if problem else base)
 
 
-def _keys(secret_id: str, literal: str) -> Refreshing[list[str]] | None:
+def _keys(
+    secret_id: str, literal: str, overlap_seconds: float = OVERLAP_SECONDS
+) -> Refreshing[list[str]] | None:
     if secret_id:
-        return Refreshing(lambda: rotating_keys(secret_id))
+        return Refreshing(lambda: rotating_keys(secret_id, overlap_seconds))
     return Refreshing(lambda: [literal]) if literal else None
 
 

@@ -42,6 +42,10 @@ class Environment:
         self.advertise_s256 = text("ADVERTISE_S256").lower() == "true"
 
         self.key, self.key_secret_id = text("KEY"), text("KEY_SECRET_ID")
+        overlap = text("KEY_OVERLAP_MINUTES") or "5"
+        if not overlap.isdecimal():
+            raise ValueError("COLDCALL_KEY_OVERLAP_MINUTES must be a whole number, such as 60")
+        self.key_overlap_seconds = 60 * int(overlap)
         self.key_subject = text("KEY_SUBJECT") or "key"
         self.key_scopes = frozenset(items("KEY_SCOPES"))
         self.key_groups = frozenset(items("KEY_GROUPS"))

@@ -46,7 +46,10 @@ def test_a_token_for_a_client_id_must_show_that_it_grants_access(
         ("notes", "", "", "crm.read notes.write", 200),
         ("notes", "", "use", "use", 200),
         ("notes", 'login_scopes = ["notes.read"]', "", "notes.read", 200),
-        ("unscoped", "", "", "crm.read", 200),
+        ("unscoped", "", "", "crm.read", 401),
+        ("unscoped", "", "", None, 401),
+        ("unscoped", "", "openid", "openid crm.read", 401),
+        ("unscoped", "", "use", "use", 200),
     ],
 )
 def test_a_machine_needs_one_of_the_scopes_that_the_project_names(
@@ -56,6 +59,33 @@ def test_a_machine_needs_one_of_the_scopes_that_the_project_names(
     server = serve(source, settings, env=issuer.env | {f"COLDCALL_{k}": env[k] for k in env})
     server.token = issuer.token(aud=None, client_id="cron", scope=scope)
     assert server.call("who").status == status
+
+
+KEYCLOAK = {"typ": "Bearer", "azp": "cron", "client_id": None, "sub": "5d0c"}
+SERVICE_ACCOUNT = KEYCLOAK | {"preferred_username": "service-account-cron"}
+
+
+@pytest.mark.parametrize(
+    ("claims", "groups"),
+    [
+        (KEYCLOAK | {"preferred_username": "ada"}, []),
+        (KEYCLOAK, []),
+        (SERVICE_ACCOUNT, []),  # A person can choose that name.
+        ({"sub": "ada"}, []),
+        ({"sub": "cron", "username": "cron"}, []),
+        ({"sub": "cron"}, ["admins"]),
+        ({"sub": None}, ["admins"]),
+        ({"sub": "cron@clients", "gty": "client-credentials"}, ["admins"]),
+        (SERVICE_ACCOUNT | {"client_id": "cron"}, ["admins"]),
+        (SERVICE_ACCOUNT | {"clientId": "cron"}, ["admins"]),
+        (KEYCLOAK | {"clientHost": "192.0.2.1"}, ["admins"]),
+    ],
+)
+def test_only_a_token_that_shows_itself_a_machines_gets_the_groups(serve, issuer, claims, groups):
+    env = {"MACHINE_CLIENTS": "cron", "MACHINE_GROUPS": "admins", "BASE_SCOPE": "use"}
+    server = serve("identity", env=issuer.env | {f"COLDCALL_{k}": env[k] for k in env})
+    server.token = issuer.token(**{"aud": None, "client_id": "cron", "scope": "use"} | claims)
+    assert server.call("who").value[3] == groups
 
 
 @pytest.mark.parametrize("tid", ["42", "127", "", 42])

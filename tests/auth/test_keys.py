@@ -121,3 +121,16 @@ def test_a_tools_secrets_age_by_the_wall_clock(serve, secrets_manager, set_wall_
     secrets_manager.put("s/password", "second")
     set_wall_clock(step)
     assert server.call("password").text == "second"
+
+
+@pytest.mark.parametrize(("minutes", "works", "ended"), [("", 4, 11), ("120", 115, 126)])
+def test_a_replaced_fixed_key_ends_within_minutes_unless_the_owner_asks(
+    serve, secrets_manager, advance, minutes, works, ended
+):
+    secrets_manager.put("key", "first")
+    server = serve("notes", env=KEY_MODE | {"COLDCALL_KEY_OVERLAP_MINUTES": minutes})
+    secrets_manager.put("key", "second")
+    advance(works * 60)
+    assert [status(server, key) for key in ("first", "second")] == [200, 200]
+    advance((ended - works) * 60)
+    assert [status(server, key) for key in ("first", "second")] == [401, 200]

@@ -188,7 +188,7 @@ def test_a_weak_key_signs_nothing(start, issuer):
 
 def test_a_machine_token_needs_a_listed_client_and_one_of_our_scopes(start, issuer):
     server = start(MACHINE_CLIENTS="robot", MACHINE_GROUPS="bots", SCOPE_PREFIX="api/")
-    machine = {"aud": None, "token_use": "access", "client_id": "robot"}
+    machine = {"aud": None, "token_use": "access", "sub": "robot", "client_id": "robot"}
     assert server.who(issuer.token(**machine, scope="api/use")).value[3] == ["bots"]
     assert server.who(issuer.token(**machine, scope="other/use")).status == 401
 

@@ -44,10 +44,10 @@ def test_a_healthy_server_passes_every_step(examine):
         assert any(line.startswith("ok") and step in line for line in report.splitlines())
 
 
-def test_a_server_that_cannot_tell_a_machines_token_from_anothers_is_warned_of(examine):
+def test_a_server_that_cannot_tell_a_machines_token_from_anothers_says_how_to(examine):
     env, machine = {"COLDCALL_MACHINE_CLIENTS": "app"}, {"aud": None, "scope": "use"}
     failed, report = examine(env=env, **machine)
-    assert (failed, "set BaseScope" in report) == (False, True)
+    assert (failed, "set BaseScope" in report) == (True, True)
     failed, report = examine(env=env | {"COLDCALL_BASE_SCOPE": "use"}, **machine)
     assert (failed, "set BaseScope" in report) == (False, False)
 

@@ -50,13 +50,31 @@ def test_dev_follows_its_changes(project, tmp_path):
 
 @pytest.mark.parametrize(
     ("saved", "said"),
-    [("A=1".encode("utf-16"), "Save it as UTF-8"), (b'A=1\n\nB="hush\n', ".env:3: warning")],
+    [("A=1".encode("utf-16"), "Save it as UTF-8"), (b'A=1\nB="hush\n', "line 2")],
 )
-def test_what_cannot_be_read_is_named_and_not_shown(project, capsys, saved, said):
-    Client(project("loop", files={".env": saved}))
-    error = capsys.readouterr().err
+def test_what_cannot_be_read_is_named_and_not_shown(project, saved, said):
+    status, _, error = outcome_of(project("loop", files={".env": saved}), "check")
+    assert status == 0
     assert said in error
     assert "hush" not in error
+
+
+@pytest.mark.parametrize("command", [["check"], ["call", "word"]])
+@pytest.mark.parametrize("file", [".env", "pyproject.toml"])
+def test_a_value_that_the_locale_cannot_hold_is_named(project, command, file):
+    root = project("loop", "[tool.coldcall.env]\n")
+    with (root / file).open("a", encoding="utf-8") as saved:
+        saved.write('OWNER="Zoë"\n')
+    plain = os.environ | {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
+    _, output, error = outcome_of(root, *command, env=plain)
+    assert "OWNER has a character that this locale lacks" in output + error
+    assert outcome_of(root, *command, env=plain | {"PYTHONUTF8": "1"})[0] == 0
+
+
+def test_a_variable_in_a_value_is_the_real_environments(project):
+    os.environ["PLACE"] = "real"
+    root = project("loop", files={".env": "PLACE=file\nLOOP_WORD=${PLACE}"})
+    assert Client(root).call("word").text == "real real"
 
 
 def test_none_of_it_is_deployed(project, tmp_path, monkeypatch):

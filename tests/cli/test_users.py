@@ -113,3 +113,12 @@ def test_a_doubtful_command_changes_nothing(pool, words, message):
     status, _, errors = pool.users(*words)
     assert (status, pool.changes) == (2, [])
     assert message in errors
+
+
+@pytest.mark.parametrize("tenant", ["b", "0" * 16, ""])
+def test_a_tenant_that_holds_nothing_of_the_users_is_an_error(store, tmp_path, tenant):
+    erase = "users", "erase", "ada", "--local", "--yes", "--tenant", tenant
+    status, _, errors = outcome_of(tmp_path, *erase)
+    prefix = user_prefix(User("issuer", "ada", {"org": "b"}))
+    assert (status, prefix[-17:-1] in errors) == (2, True)
+    assert store.read(prefix + "value#a#b/\nc")

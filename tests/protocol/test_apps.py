@@ -33,3 +33,10 @@ def test_headers_are_compared_with_the_decoded_arguments(server):
 
     assert deploy(**{"Mcp-Param-Region": "eu"}).text == "eu"
     assert deploy().code == deploy(**{"Mcp-Param-Region": "us"}).code == (400, -32020)
+
+
+def test_a_tool_for_an_app_is_not_listed_to_a_client_that_shows_none(server):
+    asked = [{"capabilities": SHOWS}, {}, {"capabilities": SHOWS}, {"revision": LEGACY[0]}]
+    lists = [server.tools(**options) for options in asked]
+    assert ["redraw" in listed for listed in lists] == [True, False, True, True]
+    assert all("zoom" in listed for listed in lists)

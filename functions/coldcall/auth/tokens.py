@@ -22,6 +22,7 @@ CLOCK_LEEWAY_SECONDS = 10
 MAX_REMEMBERED = 256
 
 _CLIENT_CLAIMS = ("client_id", "azp", "cid", "appid")
+_MACHINE_GRANTS = {"client_credentials", "client-credentials"}
 _OPENID_SCOPES = {"openid", "profile", "email", "address", "phone", "offline_access"}
 _CHECKS: Any = {
     "require": ["exp", "iss"],
@@ -35,8 +36,8 @@ class TokenVerifier:
         self._source = source
         self._environment = environment
         self._settings = manifest.settings
-        at_login = set(manifest.settings.login_scopes or ()) - _OPENID_SCOPES
-        self._own_scopes = {environment.base_scope, *manifest.scopes, *at_login} - {""}
+        named = {environment.base_scope, *manifest.scopes, *(manifest.settings.login_scopes or ())}
+        self._own_scopes = named - _OPENID_SCOPES - {""}
         self._keys = Refreshing(self._fetch_keys)
         self._remembered: dict[str, tuple[float, Caller]] = {}
 
@@ -131,8 +132,7 @@ class TokenVerifier:
         if not subject:
             raise Unauthorized("The token names neither a subject nor a client.")
         groups = {group for name in self._settings.group_claims for group in _values(claims, name)}
-        # Cognito names a user only in a person's token, whichever client they came through.
-        if self._is_from_listed_client(claims) and "username" not in claims:
+        if self._is_from_listed_client(claims) and _is_a_machines(claims):
             groups |= self._environment.machine_groups
         if _is_entra(claims) and not (claims.get("scp") or claims.get("roles")):
             # Entra gives any application in the tenant such a token, for any audience.
@@ -181,13 +181,30 @@ class TokenVerifier:
         elif self._environment.scope_prefix:
             for_us = bool(scopes)  # Those without the prefix are gone already.
         else:
-            for_us = not self._own_scopes or not self._own_scopes.isdisjoint(scopes)
+            for_us = not self._own_scopes.isdisjoint(scopes)
         if not for_us:
-            raise Unauthorized("The token has no audience, and none of this server's scopes.")
+            cure = "" if self._own_scopes else " It names none, so its owner must set BaseScope."
+            raise Unauthorized(
+                f"The token has no audience, and none of this server's scopes.{cure}"
+            )
 
 
 def _client(claims: Json) -> str | None:
     return next((claims[n] for n in _CLIENT_CLAIMS if isinstance(claims.get(n), str)), None)
+
+
+def _is_a_machines(claims: Json) -> bool:
+    """A person may come through a machine's client too, so the token must show that none did."""
+    client = _client(claims) or ""
+    if "username" in claims:  # Cognito has it in every person's token.
+        return False
+    # RFC 9068, section 2.2, makes the client the subject. Some issuers state the grant.
+    grants = {grant for name in ("gty", "grant_type") for grant in _values(claims, name)}
+    if claims.get("sub", client) == client or grants & _MACHINE_GRANTS:
+        return True
+    # Keycloak gives a client an account, and notes the client only in that account's sessions.
+    named = claims.get("preferred_username") == f"service-account-{client.lower()}"
+    return "clientHost" in claims or (named and ("client_id" in claims or "clientId" in claims))
 
 
 def _is_entra(claims: Json) -> bool:

@@ -12,7 +12,7 @@ from coldcall.secrets import MissingSecret
 
 CACHE_SECONDS = 300
 OVERLAP_SECONDS = 86_400
-"""How long a key goes on working after it has been replaced."""
+"""How long what a key has sealed can be opened after the key has been replaced."""
 _KEY_REQUEST_SECONDS = 4
 
 
@@ -42,11 +42,11 @@ class ManagedSecrets:
         return value if isinstance(value, str) else value.decode()
 
 
-def rotating_keys(secret_id: str) -> list[str]:
+def rotating_keys(secret_id: str, overlap_seconds: float) -> list[str]:
     """The current key and, during the overlap, the one before it."""
     current = _version(secret_id)
     versions = [current]
-    if time.time() - current["CreatedDate"].timestamp() < OVERLAP_SECONDS:
+    if time.time() - current["CreatedDate"].timestamp() < overlap_seconds:
         try:
             versions.append(_version(secret_id, VersionStage="AWSPREVIOUS"))
         except Exception as error:

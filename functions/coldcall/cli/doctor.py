@@ -94,11 +94,6 @@ class Visit:
         if str(metadata["resource"]).rstrip("/") != self._url.rstrip("/"):
             remedy = "Use that URL, or set COLDCALL_URL (DomainName and Path) to this one."
             self.report.fail(f"The metadata is for {metadata['resource']}, not this URL.", remedy)
-        if not metadata.get("scopes_supported"):
-            self.report.note(
-                "It lists no scope. Unless a tool names one, a client in MachineClientIds is "
-                "admitted with a token meant for another API. If you list any, set BaseScope."
-            )
         match metadata.get("authorization_servers"):
             case [str(name), *_]:
                 self._issuer = name

@@ -74,7 +74,14 @@ def _locate(options: Namespace) -> tuple[str, Callable[[], list[Holding]]]:
     owner = digest(subject)
 
     def search() -> list[Holding]:
-        return [holding for holding in everything() if options.tenant in (None, holding.tenant)]
+        held = everything()
+        tenants = sorted({holding.tenant for holding in held} - {""})
+        if options.tenant not in (None, *tenants):
+            raise CommandError(
+                f"{subject!r} has nothing in a tenant with the code {options.tenant!r}. --tenant "
+                f"takes a code that `users data` shows. Theirs: {', '.join(tenants) or 'none'}."
+            )
+        return [holding for holding in held if options.tenant in (None, holding.tenant)]
 
     def everything() -> list[Holding]:
         with deployed.asking("list the user's data"):

@@ -89,6 +89,17 @@ def problem(root: Path, setting: str, message: str) -> Problem:
     return Problem(FILE, line, f"[tool.coldcall] {message}")
 
 
+def unfit_variable(name: str, value: str) -> str | None:
+    """Why this process's environment cannot hold a variable. The value is never shown."""
+    try:
+        encoded = os.fsencode(name + value)
+    except UnicodeError:
+        return f"{name} has a character that this locale lacks. Run with PYTHONUTF8=1."
+    if not name or "=" in name or b"\0" in encoded:
+        return "a name is empty or holds =, or there is a null character. Save it as UTF-8."
+    return None
+
+
 def _table(parent: Json, name: str) -> Json:
     table = parent.get(name, {})
     if not isinstance(table, dict):
@@ -113,6 +124,8 @@ def _complaint(key: str, value: Any) -> str | None:
             rates.parse(value)
         except Unusable as error:
             return str(error)
+    if key == "env":
+        return next(filter(None, (unfit_variable(*pair) for pair in value.items())), None)
     if key == "name" and not value.strip():
         return "name must not be empty."
     if key == "origins" and (wrong := [item for item in value if not _ORIGIN.fullmatch(item)]):

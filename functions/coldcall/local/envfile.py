@@ -1,16 +1,15 @@
 """The project's `.env`, for local runs. Nothing of it enters a manifest or an artifact."""
 
-import io
 import os
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-from dotenv.main import resolve_variables
-from dotenv.parser import parse_stream
+from dotenv.main import DotEnv
 
 from coldcall.compiler.problems import Problem
+from coldcall.compiler.project import unfit_variable
 
 FILE = ".env"
 
@@ -20,21 +19,20 @@ def read(root: Path) -> dict[str, str]:
     if not (root / FILE).is_file():  # It is also a common name for a virtual environment.
         return {}
     try:
-        text = (root / FILE).read_text(encoding="utf-8-sig")
+        # dotenv_values is this with override=True, where ${NAME} passes over the real environment.
+        values = DotEnv(root / FILE, encoding="utf-8-sig", override=False).dict()
     except UnicodeError:
-        _warn(0, "it is not UTF-8 text, so it is skipped. Save it as UTF-8.")
+        _warn("it is not UTF-8 text, so it is skipped. Save it as UTF-8.")
         return {}
     except OSError as error:
-        _warn(0, f"it cannot be read, so it is skipped: {error}")
+        _warn(f"it cannot be read, so it is skipped: {error}")
         return {}
-    pairs = []
-    for key, value, (source, line), malformed in parse_stream(io.StringIO(text)):
-        if malformed or "\0" in source or "=" in (key or ""):
-            line += source.removesuffix(source.lstrip()).count("\n")  # Blank lines before it.
-            _warn(line, "this is not NAME=value in UTF-8, so it is skipped. Check its quotes.")
-        elif key and value is not None:
-            pairs.append((key, value))
-    return {name: value or "" for name, value in resolve_variables(pairs, override=False).items()}
+    variables = {name: value for name, value in values.items() if value is not None}
+    for name, value in list(variables.items()):
+        if complaint := unfit_variable(name, value):
+            _warn(f"{complaint} It is skipped.")
+            del variables[name]
+    return variables
 
 
 @contextmanager
@@ -49,5 +47,5 @@ def applied(variables: Mapping[str, str]) -> Iterator[None]:
             os.environ.pop(name, None)
 
 
-def _warn(line: int, message: str) -> None:
-    print(Problem(FILE, line, message, fatal=False), file=sys.stderr)
+def _warn(message: str) -> None:
+    print(Problem(FILE, 0, message, fatal=False), file=sys.stderr)

@@ -84,15 +84,19 @@ class Entry(NamedTuple):
 
     @property
     def is_for_models(self) -> bool:
-        """MCP Apps can keep a tool for an app alone, and counts on the client's list to hide it."""
-        match self.definition.get("_meta"):
-            case {"ui": {"visibility": list(audiences)}}:
-                return "model" in audiences
-        return True
+        return is_for_models(self.definition)
 
     def hint(self, name: str) -> bool:
         """One of a tool's annotations, such as readOnlyHint."""
         return self.kind == "tools" and bool(self.definition.get("annotations", {}).get(name))
+
+
+def is_for_models(tool: Json) -> bool:
+    """MCP Apps can keep a tool for an app alone. A client that shows apps hides it itself."""
+    match tool.get("_meta"):
+        case {"ui": {"visibility": list(audiences)}}:
+            return "model" in audiences
+    return True
 
 
 NAMED_BY = {

@@ -10,7 +10,7 @@ import orjson
 
 from coldcall import codec
 from coldcall.codec import Json
-from coldcall.manifest.entries import Access, Entry, Kind
+from coldcall.manifest.entries import Access, Entry, Kind, is_for_models
 from coldcall.manifest.storage import Manifest
 from coldcall.protocol import downgrading
 from coldcall.protocol.errors import InvalidParams
@@ -43,6 +43,7 @@ class _Row(NamedTuple):
     name: str
     rule: int
     encoded: bytes
+    for_apps_alone: bool
 
 
 class _Listing(NamedTuple):
@@ -81,11 +82,14 @@ class Catalog:
         revision = request.client.revision
         allowed = tuple(self.shows(request, rule) for rule in self._listing(kind, revision).rules)
         after = _read_cursor(kind, request.optional("cursor", str))
-        return self._kept_page(kind, revision.name, allowed, after)
+        apps = request.client.shows_apps is not False
+        return self._kept_page(kind, revision.name, allowed, apps, after)
 
-    def _page(self, kind: Kind, revision: str, allowed: tuple[bool, ...], after: str) -> Json:
+    def _page(
+        self, kind: Kind, revision: str, allowed: tuple[bool, ...], apps: bool, after: str
+    ) -> Json:
         """It is the same for every caller whom the same rules admit."""
-        rows = self._listings[kind, revision].rows
+        rows = [r for r in self._listings[kind, revision].rows if apps or not r.for_apps_alone]
         visible = [row for row in rows if allowed[row.rule] and row.name > after]
 
         settings = self.manifest.settings
@@ -108,6 +112,7 @@ class Catalog:
                     name,
                     rules.setdefault(access, len(rules)),
                     codec.dumps(downgrading.definition(definition, revision)),
+                    kind == "tools" and not is_for_models(definition),
                 )
                 for name, definition, access in self.manifest.listing(kind)
             ]

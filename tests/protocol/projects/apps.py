@@ -29,3 +29,13 @@ class Target:
 def deploy(target: Target) -> str:
     """Deploy."""
     return target.region
+
+
+@tool(meta={"ui": {"visibility": ["app"]}})
+def redraw() -> None:
+    """For the page alone."""
+
+
+@tool(meta={"ui": {"visibility": ["app", "model"]}})
+def zoom() -> None:
+    """For both."""
