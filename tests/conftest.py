@@ -94,7 +94,7 @@ def with_page(serve, tmp_path, monkeypatch):
     with Provider() as issuer:
         issuer.jwt = True
 
-        def start(name, settings="ask_by_link = true", files=None, **env):
+        def start(name, settings="", files=None, **env):
             usual = {"PAGE_CLIENT_ID": "page", "STATE_KEY": "k", "DATA_KEY": "d"}
             env = issuer.env | {f"COLDCALL_{key}": value for key, value in (usual | env).items()}
             store, data = LocalStore(tmp_path / "store"), LocalStore(tmp_path / "data")

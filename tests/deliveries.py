@@ -35,9 +35,9 @@ def down(times=10**6):
 class Stack(Endpoint):
     """The endpoint and its worker, over one store."""
 
-    def __init__(self, root, env=None, store=None):
+    def __init__(self, root, env=None, store=None, **parts):
         self.store = store or Flaky(root / "store")
-        super().__init__(root, {"COLDCALL_STATE_KEY": "k"} | (env or {}), store=self.store)
+        super().__init__(root, {"COLDCALL_STATE_KEY": "k"} | (env or {}), store=self.store, **parts)
 
     def start(self, name="job", **arguments):
         result = self.call(name, arguments, capabilities=TASKS).result

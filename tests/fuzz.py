@@ -86,7 +86,7 @@ def uris(data):
 @cache
 def varied():
     root = Path(tempfile.mkdtemp())
-    settings, store = 'search = "words"\nask_by_link = true', LocalStore(root / "store")
+    settings, store = 'search = "words"', LocalStore(root / "store")
     files = {"tools/orders.yaml": REPOSITORY / "tests/orders.yaml", "tools/routes.py": ROUTES}
     copy_project(REPOSITORY / "tests/e2e/projects/varied", root, settings, files)
     env = {"COLDCALL_STATE_KEY": "k", "COLDCALL_URL": "https://mcp.example.com/mcp"}

@@ -24,7 +24,7 @@ from coldcall.protocol.exchange import Exchange
 from coldcall.protocol.resources import Resources
 from coldcall.protocol.server import Server
 from coldcall.secrets import EnvironmentSecrets, Secrets
-from coldcall.store import Store, Table
+from coldcall.store import FOR_EVER, Store, Table
 from coldcall.transport import gateway, queue
 from coldcall.transport.http import HttpEndpoint, Pages, plain_error
 
@@ -38,8 +38,8 @@ if TYPE_CHECKING:
 _REPLY_SECONDS = 0.5
 """Kept back from the function's time, to answer in after a tool has been stopped."""
 _NO_TABLE = "This needs the stack's table, which is switched off. Deploy with Tasks=true."
-_NO_DATA_TABLE = "This needs the stack's table of lasting data. Run coldcall upgrade, and deploy."
-_NO_BUCKET = "This needs the stack's bucket. Run coldcall upgrade, and deploy."
+_NO_DATA_TABLE = "This needs a table of lasting data, and COLDCALL_DATA_TABLE names none."
+_NO_BUCKET = "This needs a bucket, and COLDCALL_BUCKET names none."
 
 
 class Application:
@@ -67,15 +67,17 @@ class Application:
 
         fixed_keys = _keys(env.key_secret_id, env.key, env.key_overlap_seconds)
         self.gate = gate = gate or modes.gate_for(env, manifest, fixed_keys)
-        rules = AccessRules(gate.sign_in, env.required_groups, settings.allow_anonymous)
+        self._rules = rules = AccessRules(
+            gate.sign_in, env.required_groups, settings.allow_anonymous
+        )
 
         secrets: Secrets = EnvironmentSecrets(environ)
         if env.secrets_prefix:
             secrets = ManagedSecrets(env.secrets_prefix, env.mapped_secrets)
         self._store = store = store or (AwsStore(env.table, env.queue_url) if env.table else None)
         table = Table(store, _NO_TABLE, self.telemetry.report)
-        data = data or (AwsStore(env.data_table, None) if env.data_table else None)
-        tasks: Callable[[], Tasks] = cache(lambda: _tasks(services, manifest, rules))
+        self._data = data = data or (AwsStore(env.data_table, None) if env.data_table else None)
+        tasks: Callable[[], Tasks] = cache(lambda: _tasks(services, rules, self._pipeline))
         catalog = Catalog(manifest, rules)
         services = Services(
             root=root,
@@ -86,7 +88,7 @@ class Application:
             state_keys=_keys(env.state_secret_id, env.state_key),
             table=table,
             data=Table(data, _NO_DATA_TABLE, self.telemetry.report),
-            data_keys=data_keys or _keys(env.data_secret_id, env.data_key),
+            data_keys=data_keys or _keys(env.data_secret_id, env.data_key, FOR_EVER),
             tasks=tasks,
             accounts=cache(lambda: _accounts(services, tokens or {})),
             shelf=shelf or partial(_bucket, env),
@@ -131,7 +133,7 @@ class Application:
     def _deliver(self, store: Store, body: str, context: Any) -> bool:
         from coldcall.tasks.worker import Worker  # The endpoint never pays for it.
 
-        worker = Worker(store, self.server.manifest, self._pipeline.call)
+        worker = Worker(store, self._data, self.server.manifest, self._rules, self._pipeline.call)
         seconds = seconds_left_in(context)
         exchange = Exchange(request_id_of(context), seconds, seconds)
         try:
@@ -144,10 +146,11 @@ class Application:
             self.telemetry.audit(exchange.record())
 
 
-def _tasks(services: Services, manifest: Manifest, rules: AccessRules) -> "Tasks":
+def _tasks(services: Services, rules: AccessRules, pipeline: Pipeline) -> "Tasks":
     from coldcall.tasks.service import Tasks  # Paid for by the first task.
 
-    return Tasks(services.table, manifest, rules, partial(limits.spend, services=services))
+    spend = partial(limits.spend, services=services)
+    return Tasks(services.table, services.catalog.manifest, rules, spend, pipeline.guard)
 
 
 def _accounts(services: Services, given: Mapping[str, str]) -> "Accounts":

@@ -38,7 +38,7 @@ def lambda_handler(event: Any, context: Any) -> Json:
             if application.spoiled:
                 from coldcall.aws import instance
 
-                instance.retire_after_reply()
+                instance.retire_after_reply(_GIVEN)
     except Exception:
         request_id = request_id_of(context)
         Telemetry("coldcall").report(request_id)
@@ -62,6 +62,16 @@ def _application() -> "Application | SamLocal":
     return Application(root, manifest, os.environ)
 
 
+def _inherited() -> set[int]:
+    """The descriptors that a new process must have too. Python's own are not inheritable."""
+    found = {0, 1, 2}
+    with suppress(OSError):
+        for descriptor in map(int, os.listdir("/proc/self/fd")):
+            with suppress(OSError):
+                found |= {descriptor} if os.get_inheritable(descriptor) else set()
+    return found
+
+
 def _make_home() -> None:
     """Lambda gives none. One that was set to /tmp, a mounted disk or the artifact is kept."""
     if not os.environ.get("HOME", "").startswith(("/tmp", "/mnt/", "/var/task")):
@@ -69,6 +79,8 @@ def _make_home() -> None:
     with suppress(OSError):  # Most tools need none, and one that does reports the cause.
         os.makedirs(os.environ["HOME"], exist_ok=True)
 
+
+_GIVEN = _inherited()
 
 # Lambda gives a function more processor while it starts than while it answers. Whatever fails here
 # fails again for the first request, which reports it.

@@ -3,17 +3,22 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 from coldcall.clock.deadline import Overrun, until
 from coldcall.protocol.errors import ToolError
 from coldcall.protocol.request import Request
+
+T = TypeVar("T")
 
 MAX_ITEM_BYTES = 350_000
 """DynamoDB allows 400 KB, names and key included."""
 FOR_EVER = 2**33
 """The expiry of an item that has none."""
 TRY_AGAIN = "Try again shortly."
+_CHECK_FIRST = "The call stopped part of the way, so check what it did before trying again."
+_FIRST_PAUSE_SECONDS = 0.1
+_LONGEST_PAUSE_SECONDS = 4
 
 
 class StoreError(Exception):
@@ -57,6 +62,17 @@ def thrice(step: Callable[[], Any]) -> Any:
     return step()
 
 
+def persistently(step: Callable[[], T], end: float) -> T:
+    """For what must not be lost to an outage that is over by `end`, on the monotonic clock."""
+    pause = _FIRST_PAUSE_SECONDS
+    while time.monotonic() + _FIRST_PAUSE_SECONDS < end:
+        with suppress(StoreError):
+            return step()
+        time.sleep(max(0, min(pause, (end - time.monotonic()) / 2)))
+        pause = min(pause * 2, _LONGEST_PAUSE_SECONDS)
+    return step()
+
+
 class Table:
     """A store as a request uses it: within its deadline, and with failures that it can be told."""
 
@@ -68,7 +84,7 @@ class Table:
 
     @contextmanager
     def using(
-        self, request: Request, failure: type[Exception] = ToolError, advice: str = TRY_AGAIN
+        self, request: Request, failure: type[Exception] = ToolError, advice: str = ""
     ) -> Iterator[Store]:
         if self.store is None:
             raise failure(self.absence)
@@ -77,6 +93,7 @@ class Table:
                 yield self.store
         except (StoreError, Overrun):
             self._report(request.id)
+            advice = advice or (_CHECK_FIRST if request.has_acted else TRY_AGAIN)
             raise failure(
                 f"The server's table or queue is unavailable. {advice} Request id: {request.id}"
             ) from None

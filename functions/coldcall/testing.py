@@ -26,7 +26,8 @@ from coldcall.local.store import LocalStore
 from coldcall.protocol import messages, revisions
 from coldcall.protocol.errors import ProtocolError
 from coldcall.protocol.request import Caller
-from coldcall.rounds.elicitation import Answer, is_yes_or_no
+from coldcall.rounds.consent import is_yes_or_no
+from coldcall.rounds.elicitation import Answer
 from coldcall.schema import encoding
 from coldcall.secrets import variable_for
 from coldcall.tasks.service import POLLING_TOOL

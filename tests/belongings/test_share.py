@@ -94,9 +94,9 @@ def test_a_file_of_the_command_lines_can_be_opened_and_erased(project):
     assert list(root.glob(".coldcall/files/*/*")) == []
 
 
-def test_a_stack_without_the_bucket_says_how_to_get_it(serve):
+def test_a_stack_without_the_bucket_says_what_it_lacks(serve):
     server = serve("keeper")
-    assert "coldcall upgrade" in server.call("hand_over", {"name": "a"}).failure
+    assert "COLDCALL_BUCKET" in server.call("hand_over", {"name": "a"}).failure
 
 
 def test_arguments_in_the_wrong_form_are_named(project):

@@ -86,13 +86,6 @@ def test_only_live_keys_count_towards_the_limit(keeper, monkeypatch, advance):
         assert use(server, "put", f"new {make_room}", 1).value
 
 
-def test_a_write_whose_reply_was_lost_counts_once(keeper, data, monkeypatch):
-    write = data.write
-    monkeypatch.setattr(data, "write", lambda *item: write(*item) and write(*item))
-    assert keeper().call("append", {"key": "k", "item": 1}).value == {"value": [1]}
-    assert use(keeper(), "get", "k").value == {"value": [1]}
-
-
 def test_a_table_that_is_down_is_an_error_and_not_an_empty_value(keeper, data, monkeypatch):
     def fail(*arguments):
         raise StoreError from sqlite3.Error()

@@ -17,7 +17,8 @@ ARGUMENTS = {"source_timezone": "UTC", "time": "12:00", "target_timezone": "Asia
 CREATE = "from mcp_server_time.server import create_server\n\nserver = create_server('UTC')\n"
 MOUNTS = {
     "object": CREATE + "mount(server, publish='*')\n",
-    "command": "mount(command=['mcp-server-time', '--local-timezone', 'UTC'], publish='*')\n",
+    "command": "mount(command=['mcp-server-time', '--local-timezone', 'UTC'], "
+    "publish='*', shared=True)\n",
 }
 MANGUM = f"""import logging
 {CREATE}

@@ -6,12 +6,14 @@ import sys
 
 import pytest
 
+from coldcall.local.store import LocalStore
 from support import LEGACY, records
 
 
 @pytest.fixture
-def server(serve):
-    return serve("leavings", "timeout_seconds = 0.3", env={"COLDCALL_STATE_KEY": "k"})
+def server(serve, tmp_path_factory):
+    env, store = {"COLDCALL_STATE_KEY": "k"}, LocalStore(tmp_path_factory.mktemp("store"))
+    return serve("leavings", "timeout_seconds = 0.3", env=env, store=store)
 
 
 @pytest.mark.parametrize("name", ["hooked", "async_hooked"])

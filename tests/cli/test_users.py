@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from coldcall.connections.vault import user_prefix
+from coldcall.belongings.owners import user_prefix
 from coldcall.local.store import FOLDER, LocalStore
 from coldcall.rounds.links import User
 from coldcall.store import FOR_EVER
@@ -56,7 +56,7 @@ def test_erase_asks_and_then_erases_only_that_user(store, tmp_path):
     b = user_prefix(User("issuer", "ada", {"org": "b"}))[-17:-1]
     assert "Erased 1 item." in outcome_of(tmp_path, *erase, "--tenant", b, "--yes")[1]
     assert outcome_of(tmp_path, *erase)[0] == 1
-    assert "Erased 2 items." in outcome_of(tmp_path, *erase, input="y\n")[1]
+    assert "Erased 1 item." in outcome_of(tmp_path, *erase, input="y\n")[1]
     assert "Nothing is stored" in outcome_of(tmp_path, *erase)[1]
     assert b"secret of ada" not in file.read_bytes()
     assert store.read(user_prefix(User("issuer", "bob", {"org": "a"})) + "value#theirs")

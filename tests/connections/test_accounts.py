@@ -9,6 +9,7 @@ from urllib.parse import urlencode
 
 import pytest
 
+from answers import retry
 from browser import Browser, Provider, link_in
 from coldcall.connections.oauth import OAuthClient
 from coldcall.local.events import LambdaContext, queue_event
@@ -60,7 +61,7 @@ def test_a_client_that_opens_urls_is_asked_until_the_user_has_connected(deploy):
             "requestState": asked["requestState"],
             "inputResponses": {key: {"action": "accept"}},
         }
-    declined = extra | {"inputResponses": {key: {"action": "decline"}}}
+    declined = retry(server.call("token", {}, **URLS).result, {"action": "decline"})
     assert "chose not to" in server.call("token", {}, declined, **URLS).failure
     browser = server.browser()
     browser.open(question["params"]["url"])
@@ -77,7 +78,7 @@ def test_a_repeat_gives_the_same_link_and_a_decline_reaches_the_tool(deploy):
 
 
 def test_a_confirmation_is_not_lost_while_the_user_connects(deploy):
-    server = deploy("ask_by_link = true")
+    server = deploy()
     browser = server.browser()
     browser.answer(server.call("careful"))
     server.call("careful")

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import urllib.request
 from typing import NamedTuple
@@ -155,3 +156,15 @@ def test_a_server_of_the_sdk_is_mounted_by_its_url(environment, tmp_path):
 def test_a_url_is_reached_whichever_sdk_the_project_has(environment):
     done = environment.coldcall(environment.roots[0], "list", "--url", CLOSED_URL, check=False)
     assert (done.returncode, "coldcall doctor" in done.stderr) == (2, True), done.stderr
+
+
+def test_a_lifespan_is_shared_as_far_as_it_is_when_the_server_runs_alone(environment):
+    root = environment.start("noting", str(PROJECTS / "noting.py"))
+    script = (
+        "from coldcall import Caller; from coldcall.testing import Client; client = Client()\n"
+        "for user in 'aab':\n"
+        "    client.caller = Caller(user); print('said', client.call('note', text=user).text)"
+    )
+    said = run(environment.venv / "bin/python", "-c", script, cwd=root).stdout
+    last = {"sdk1": "b/aa", "sdk2": "aab/"}[environment.sdk]
+    assert re.findall(r"said (\S+)", said) == ["a/", "aa/", last]

@@ -49,7 +49,7 @@ def world(project, tmp_path_factory):
                 running([node(), program, url, f"{origin}/pages/callback"], logs / name)
             )
             wait_for_port(urlsplit(url).port)
-        root = project("asking", 'ask_by_link = true\nlogin_scopes = ["notes.read"]')
+        root = project("asking", 'login_scopes = ["notes.read"]')
         server = stack.enter_context(dev_server(root, logs / "dev", env=env, port=port))
         yield SimpleNamespace(url=server.url, origin=origin, issuer=issuer, forge=forge, logs=logs)
 

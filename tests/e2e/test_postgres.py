@@ -83,3 +83,33 @@ def test_the_manuals_example(db, url, tmp_path):
     db.execute(f"select pg_terminate_backend(pid, 5000) {others}", [db.info.backend_pid])
     assert "unexpected error" in transfer("Bob").failure
     assert transfer("Bob").text == "Done."
+
+
+@pytest.mark.parametrize(
+    "driver",
+    [
+        *("psycopg", "psycopg_yielded", "psycopg_async", "psycopg2", "asyncpg", "sqlalchemy"),
+        *("sqlalchemy_session", "sqlalchemy_async", "sqlalchemy_async_session"),
+    ],
+)
+def test_no_ending_of_a_call_leaves_a_transaction_for_the_next(serve, db, driver):
+    server = serve("transactions", env={"COLDCALL_STATE_KEY": "k"})
+    idle = "select count(*) from pg_stat_activity where state like 'idle in transaction%'"
+
+    def work(ending):
+        arguments = {"driver": driver, "ending": ending}
+        return server.call("work", arguments, capabilities={"elicitation": {}})
+
+    expected = {
+        "reads": "nobody",
+        "returns": "rolled back",
+        "not_found": "No.",
+        "refuses": "No.",
+        "crashes": "unexpected error",
+        "asks": "input_required",
+    }
+    for count, (ending, said) in enumerate(expected.items(), 1):
+        assert said in work(ending).body
+        assert db.execute(idle).fetchone() == (0,)
+        assert work("commits").text == "nobody"
+        assert db.execute("select count(*) from rows").fetchone() == (count,)

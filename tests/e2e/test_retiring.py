@@ -2,9 +2,11 @@
 
 import json
 import shutil
+import socket
 import subprocess
 import sys
 import urllib.request
+from pathlib import Path
 
 import pytest
 
@@ -41,10 +43,12 @@ def test_it_answers_first_and_the_next_caller_gets_a_new_one(stuck, tmp_path):
     with toolchain.lambda_emulator(tmp_path / "out", log, {"COLDCALL_AUTH": "none"}) as url:
         server = Invoked(url)
         for name in "threads", "swallows", "threads":
-            before = server.call("process").text
+            before, (child, port, _) = server.call("process").text, server.call("litter").value
             assert server.call("process").text == before
             assert "outcome is unknown" in server.call(name).failure
             assert server.call("process").text != before
+            assert not Path(f"/proc/{child}").exists()
+            socket.create_server(("127.0.0.1", port)).close()
     failed = [r["tool"] for r in records(log.read_text()) if r.get("outcome") == "tool_error"]
     assert failed == ["threads", "swallows", "threads"]
 

@@ -5,6 +5,7 @@ import os
 
 import pytest
 
+from coldcall.local.store import LocalStore
 from documents import ORDER, ORDERS
 from servers import Loopback
 
@@ -18,13 +19,14 @@ def upstream():
 
 
 @pytest.fixture
-def api(serve, upstream):
+def api(serve, upstream, tmp_path):
     """Serve a document with the given options of `openapi()`."""
 
     def start(document=ORDERS, env=None, settings="", **options):
         os.environ["UPSTREAM"] = upstream.url
         text = document if isinstance(document, str) else json.dumps(document)
         files = {"tools/api.yaml": text, "tools/options.json": json.dumps(options)}
-        return serve("configured", settings, files=files, env=env)
+        store = LocalStore(tmp_path / "store")
+        return serve("configured", settings, files=files, env=env, store=store)
 
     return start

@@ -13,11 +13,13 @@ EXPECTED = {
         | {"at": "2030-01-31T00:00:00+00:00", "took": "P0DT90S", "7": 1.5},
         dict.fromkeys(["int", "float", "nullable", "text", "kind", "at", "took", "7"]),
     ],
-    "sorted": [{"city": "a", "n": 3}, {"city": "b", "n": 2}],
+    "sorted": [{"index": 2, "city": "a", "n": 3}, {"index": 1, "city": "b", "n": 2}],
     "grouped": [{"city": "a", "n": 4}, {"city": "b", "n": 2}],
     "by month": [{"index": 1, "n": 3}, {"index": 2, "n": 3}],
     "frame by year": [{"index": 2030, "n": 6}],
-    "picked": [3, 1, 2],
+    "picked": [{"index": 2, "n": 3}, {"index": 0, "n": 1}, {"index": 1, "n": 2}],
+    "years": [{"index": 2021, "value": 10}, {"index": 2024, "value": 12}],
+    "counted": [{"index": 0, "count": 2}, {"index": 1, "count": 1}],
     "aggregated": [{"city": "a", "n.max": 3}, {"city": "b", "n.max": 2}],
     "levels": [{"city": "a", "n": 1, "value": 1}],
     "repeated index": [{"city": "a", "n": 1}],
@@ -46,6 +48,7 @@ def test_a_librarys_value_is_a_result(server, name):
 @pytest.mark.parametrize(
     ("name", "cause"),
     [
+        ("huge", "over 1,600,000 cells"),
         ("lazy", ".collect()"),
         ("twice", "columns 1 and 2"),
         ("infinite", "infinity"),

@@ -7,16 +7,17 @@ import shutil
 import pytest
 
 from coldcall.handler import Application
-from coldcall.manifest.storage import Manifest
 from servers import Loopback
-from support import REPOSITORY
 
 SECRETS = {"COLDCALL_SECRET_CRM": "crm-key", "COLDCALL_SECRET_BANK": "bank-key"}
 
 
 @pytest.fixture
 def upstream():
-    with Loopback(lambda request: (200, [request.path, request.headers["Authorization"]])) as api:
+    """It says backwards which key it was sent, or that would be masked."""
+    with Loopback(
+        lambda request: (200, [request.path, str(request.headers["Authorization"])[::-1]])
+    ) as api:
         yield api
 
 
@@ -24,11 +25,11 @@ def upstream():
 def deploy(serve, upstream, tmp_path):
     """Build in one folder and environment, and run in another."""
 
-    def deploy(manifest=None, **environment):
+    def deploy(**environment):
         server = serve("three", env=SECRETS)
         shutil.copytree(server.root / "tools", tmp_path / "tools")
         os.environ.update(environment, UPSTREAM=upstream.url, PIN="pin-of-the-function")
-        server.application = Application(str(tmp_path), manifest or server.manifest, server.env)
+        server.application = Application(str(tmp_path), server.manifest, server.env)
         return server
 
     return deploy
@@ -36,8 +37,8 @@ def deploy(serve, upstream, tmp_path):
 
 def test_a_declaration_that_is_left_out_moves_no_other(deploy):
     server = deploy(AWS_LAMBDA_FUNCTION_NAME="mcp")
-    assert server.call("crm_read").value == ["/crm/record", "Bearer crm-key"]
-    assert server.call("bank_read").value == ["/bank/record", "Bearer bank-key"]
+    assert server.call("crm_read").value == ["/crm/record", "Bearer crm-key"[::-1]]
+    assert server.call("bank_read").value == ["/bank/record", "Bearer bank-key"[::-1]]
     assert "pin-of" not in server.manifest.encode().decode()
 
 
@@ -69,9 +70,3 @@ def test_documents_of_one_name_outside_the_project_are_told_apart(
         "/crm/record",
         "/bank/record",
     ]
-
-
-def test_a_manifest_that_names_declarations_by_position_is_served(deploy):
-    server = deploy(Manifest.read(REPOSITORY / "tests/formats/manifest-1-openapi.json"))
-    assert server.call("crm_read").value == ["/crm/record", "Bearer crm-key"]
-    assert server.call("bank_read").value == ["/bank/record", "Bearer bank-key"]

@@ -136,7 +136,7 @@ class TestQuestions:
 
     @pytest.mark.parametrize("name", ["waits", "returns"])
     def test_a_client_that_cannot_be_asked_is_told_so(self, serve, name):
-        assert "ask_by_link" in serve("asking").call(name).failure
+        assert "cannot be asked" in serve("asking").call(name).failure
 
     def test_the_wrong_way_of_asking_names_the_right_one(self, serve):
         failure = serve("asking").call("mistaken_returns", **FORMS).failure

@@ -9,6 +9,7 @@ import pytest
 
 from coldcall import Caller, ProtocolError
 from coldcall.api import loading
+from coldcall.auth.gate import FixedGate
 from coldcall.testing import Client
 from servers import Loopback
 from support import LEGACY, META, coldcall, dev_server, problems
@@ -42,9 +43,15 @@ class TestInProcess:
         )
         assert server.call("unpublished").code == server.call("staff_add").code == (200, -32602)
 
-    def test_the_server_validates_and_its_answers_pass_through(self, client):
+    def test_a_hook_sees_the_values_that_the_server_will_read(self, serve):
+        server = serve("dry_run")
+        assert server.call("purge", {"dry_run": "true"}).text == "kept"
+        for spelling in False, "false", "no", "0", 0:
+            assert server.call("purge", {"dry_run": spelling}).failure
+
+    def test_arguments_are_checked_and_its_answers_pass_through(self, client):
         assert client.call("add", a="1").structured == {"result": 3}
-        assert "validation error" in client.call("add").text
+        assert "required" in client.call("add").text
         with pytest.raises(ProtocolError, match="No") as raised:
             client.call("misbehave", how="error")
         assert (raised.value.code, raised.value.data) == (7, {"a": 1})
@@ -95,12 +102,28 @@ class TestInProcess:
         assert server.call("who").value["life"] == 2
 
 
+def test_a_commands_result_that_is_too_deep_names_the_limit(serve):
+    assert "nested more than 64 levels" in serve("deep").call("deep").failure
+
+
 class TestCommand:
     @pytest.fixture
     def server(self, serve):
         os.environ["COLDCALL_SECRET_SHOP_KEY"] = "of-the-build"
-        env = {"COLDCALL_SECRET_SHOP_KEY": "hush", "COLDCALL_STATE_KEY": "k"}
-        return serve("commanded", "timeout_seconds = 1", env=env)
+        env = {"COLDCALL_SECRET_SHOP_KEY": "hush-hush", "COLDCALL_STATE_KEY": "k"}
+        gate = FixedGate(Caller("ann"), sign_in=False)
+        return serve("commanded", "timeout_seconds = 1", env=env, gate=gate)
+
+    def test_a_process_serves_one_user(self, server):
+        def pid(caller, name="state"):
+            server.application.gate.caller = caller
+            return self.state(server, name)["pid"]
+
+        ann, elsewhere = Caller("ann"), Caller("ann", claims={"iss": "another"})
+        assert pid(ann) == pid(Caller("ann", "another client"))
+        others = [pid(caller) for caller in (ann, Caller("bob"), elsewhere, Caller(), Caller())]
+        assert len(set(others)) == 5
+        assert pid(ann, "trusted_state") == pid(Caller("bob"), "trusted_state")
 
     def state(self, server, name="state"):
         return json.loads(server.call(name).text)
@@ -108,9 +131,9 @@ class TestCommand:
     def test_one_process_gets_only_the_environment_that_is_named(self, server):
         first, trusted = self.state(server), self.state(server, "trusted_state")
         assert self.state(server)["pid"] == first["pid"] != trusted["pid"]
-        assert (first["env"]["MODE"], first["env"]["KEY"]) == ("quiet", "hush")
+        assert (first["env"]["MODE"], first["env"]["KEY"]) == ("quiet", "[hidden]")
         assert [name for name in first["env"] if name.startswith(("AWS_", "COLDCALL_"))] == []
-        assert trusted["env"]["AWS_SECRET_ACCESS_KEY"] == "testing"
+        assert trusted["env"]["AWS_SECRET_ACCESS_KEY"] == "[hidden]"
 
     def test_what_it_says_between_calls_reaches_nobody(self, server):
         meta = {"meta": {"progressToken": "p", META + "logLevel": "info"}}
@@ -143,7 +166,7 @@ class TestCommand:
 class TestRemote:
     @pytest.fixture
     def remote(self, project, tmp_path):
-        with dev_server(project("far_side"), tmp_path / "log") as far:
+        with dev_server(project("far_side", "ask_by_link = false"), tmp_path / "log") as far:
 
             def forward(request):
                 headers = {k: v for k, v in request.headers.items() if k != "Content-Length"}

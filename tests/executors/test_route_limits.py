@@ -226,3 +226,28 @@ def test_a_nested_field_does_not_open_a_fixed_name(api):
     own = {"description": "Add.", "query": {"owner": "mine"}}
     server = api(document(form(FORMS[0], {"anyOf": choices})), publish={"add": own})
     assert "owner is fixed" in server.call("add", {"body": {"b": "1", "owner": "bob"}}).failure
+
+
+def test_a_shown_object_cannot_set_a_property_of_a_withheld_one(api, upstream):
+    def exploded(name, *properties):
+        schema = {"type": "object", "properties": dict.fromkeys(properties, TEXT)}
+        return {"name": name, "in": "query", "schema": schema}
+
+    paths = {"/u": get("find", exploded("filter", "name", "role"), exploded("scope", "role"))}
+    server = api(
+        document(paths), publish={"find": {"description": "F.", "inputs": ["query.filter"]}}
+    )
+    assert server.call("find", {"query": {"filter": {"role": "admin"}}}).failure
+    server.call("find", {"query": {"filter": {"name": "a"}}})
+    assert [request.path for request in upstream.requests] == ["/v1/u?name=a"]
+
+
+@pytest.mark.parametrize("media_type", ["application/merge-patch+json", "application/json"])
+def test_null_in_a_patch_is_sent_or_refused_and_never_dropped(api, upstream, media_type):
+    members = {"name": TEXT, "note": {"type": ["string", "null"]}}
+    body = {"content": {media_type: {"schema": {"type": "object", "properties": members}}}}
+    paths = {"/u": {"patch": get("edit", requestBody=body)["get"]}}
+    server = api(document(paths), publish={"edit": "Edit."})
+    assert "name" in server.call("edit", {"name": None, "note": "a"}).failure
+    server.call("edit", {"note": None})
+    assert [request.body for request in upstream.requests] == [b'{"note":null}']

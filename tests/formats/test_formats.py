@@ -23,7 +23,7 @@ def stored(request, monkeypatch):
     return stored
 
 
-@pytest.mark.parametrize("stored", [1, 2], indirect=True)
+@pytest.mark.parametrize("stored", [1, 2, 3], indirect=True)
 def test_a_task_of_each_format_runs(serve, stored, tmp_path):
     store, id = LocalStore(tmp_path), stored["task"]["id"]
     store.write(f"task#{id}", json.dumps(stored["task"]).encode(), stored["task"]["expires"], 0)
@@ -48,6 +48,11 @@ def test_a_manifest_of_each_format_can_be_compared_and_served(serve, name):
     assert server.call("ask", capabilities=CAPABILITIES).result["resultType"] == "input_required"
 
 
+def test_a_manifest_of_format_1_with_routes_can_be_compared(project):
+    done = coldcall(project("released"), "check", "--against", FOLDER / "manifest-1-openapi.json")
+    assert (done.returncode, "crm_read" in done.stdout + done.stderr) == (1, True)
+
+
 @pytest.mark.parametrize("stored", ["page-1"], indirect=True)
 def test_a_link_and_a_connection_of_format_1_open(serve, stored, tmp_path):
     store = LocalStore(tmp_path)
@@ -55,6 +60,6 @@ def test_a_link_and_a_connection_of_format_1_open(serve, stored, tmp_path):
         store.write(key, data.encode(), stored["time"] + 60, 0)
     env = {"AUTH": "key", "KEY": "k", "DATA_KEY": "d", "URL": "https://mcp.example.com/mcp"}
     env = {f"COLDCALL_{name}": value for name, value in env.items()}
-    server = serve("linked", "ask_by_link = true", env=env, store=store, data=store)
+    server = serve("linked", env=env, store=store, data=store)
     server.token = "k"
     assert server.call("token").text == "stored"

@@ -91,7 +91,14 @@ def test_a_queued_task_waits_while_the_code_is_broken(queue, file, error):
     sound = module.read_text()
     module.write_text(sound + error)
     (queue.root / "open").touch()
-    assert ending(queue, queue.first)["status"] == "completed"
+    if file == "policy.py":  # A result is not served while a hook cannot judge it.
+        eventually(
+            lambda: (
+                "error" in queue.rpc("tasks/get", {"taskId": queue.first}, capabilities=TASKS).json
+            )
+        )
+    else:
+        assert ending(queue, queue.first)["status"] == "completed"
     time.sleep(0.7)
     assert status(queue, queue.second)["status"] == "working"
     assert "background_task" in queue.tools()

@@ -12,7 +12,7 @@ TRIP = {"day": "2030-01-31", "code": "OSL"}
 
 @pytest.fixture
 def server(with_page):
-    return with_page("shop", "ask_by_link = true\ntask_wait_seconds = 0\nstate_seconds = 3600")
+    return with_page("shop", "task_wait_seconds = 0\nstate_seconds = 3600")
 
 
 @pytest.fixture

@@ -13,7 +13,7 @@ SECRET = {"id": "secret-7"}
 
 @pytest.fixture
 def server(with_page):
-    return with_page("shop", 'ask_by_link = true\nidentity_claims = ["org"]', BASE_SCOPE="use")
+    return with_page("shop", 'identity_claims = ["org"]', BASE_SCOPE="use")
 
 
 @pytest.fixture

@@ -15,7 +15,7 @@ SEVEN = {"id": "7"}
 
 @pytest.fixture
 def server(with_page):
-    return with_page("shop", "ask_by_link = true\ntask_wait_seconds = 0")
+    return with_page("shop", "task_wait_seconds = 0")
 
 
 @pytest.fixture
@@ -67,7 +67,7 @@ def test_repeats_that_arrive_at_once_share_one_link_and_one_run(server, ada):
 
 
 def test_an_answer_is_for_one_caller_and_one_set_of_arguments(with_page):
-    server = with_page("shop", 'ask_by_link = true\nidentity_claims = ["org"]')
+    server = with_page("shop", 'identity_claims = ["org"]')
     own = server.token
     Browser(server, server.issuer).answer(server.call("delete", SEVEN))
     assert link_in(server.call("delete", {"id": "8"}))
@@ -237,21 +237,22 @@ def test_a_prompt_gives_its_link_in_an_error(server, ada):
     assert "Bob" in server.rpc("prompts/get", {"name": "letter"}).body
 
 
-def test_without_the_setting_such_a_client_is_refused_and_there_is_no_page(with_page):
-    server = with_page("shop", "")
+def test_with_the_setting_off_such_a_client_is_refused_and_there_is_no_page(with_page):
+    server = with_page("shop", "ask_by_link = false")
     assert server.call("delete", SEVEN).code == (400, -32021)
     assert server.get("/pages/callback").json["error"] == "not_found"
 
 
 def test_a_page_that_cannot_sign_anybody_in_gives_no_links_and_says_why(with_page):
     server = with_page("shop", PAGE_CLIENT_ID="")
-    assert "coldcall doctor" in server.call("delete", SEVEN).failure
+    assert "coldcall doctor" in server.call("delete", SEVEN).error["message"]
     assert "First ask the user" in server.call("soft", SEVEN).failure
     about = server.send("GET", "/pages/callback", {"Accept": "application/json"}, "").json
     assert "PageClientId" in about["problem"]
 
 
-def test_where_nobody_signs_in_the_link_is_enough(with_page):
-    server = with_page("shop", AUTH="none")
-    Browser(server).answer(server.call("delete", SEVEN))
-    assert server.call("delete", SEVEN).text == "deleted"
+def test_a_decline_that_comes_after_an_approval_is_told_that_it_is_too_late(server, ada):
+    other_tab = Browser(server, server.issuer)
+    other_tab.open(link_in(server.call("delete", SEVEN)))
+    ada.answer(server.call("delete", SEVEN))
+    assert "The decline came too late" in other_tab.submit("decline").text

@@ -5,14 +5,15 @@ import re
 import pytest
 
 from answers import accept, call, retry
+from coldcall.local.store import LocalStore
 from support import LEGACY
 
 KEY = {"COLDCALL_STATE_KEY": "one"}
 
 
 @pytest.fixture
-def server(serve):
-    return serve("travel", env=KEY)
+def server(serve, tmp_path):
+    return serve("travel", env=KEY, store=LocalStore(tmp_path))
 
 
 def test_confirm_asks_before_the_function_runs(server):
@@ -21,6 +22,7 @@ def test_confirm_asks_before_the_function_runs(server):
     assert question["params"]["message"] == "Delete {how} (for good)?"
     assert call(server, "delete", retry(asked, accept()), id="{how}").text == "deleted"
     for refusal in {"action": "decline"}, {"action": "cancel"}, accept(confirm=False):
+        asked = call(server, "delete", id="{how}").result
         assert (
             "nothing was done" in call(server, "delete", retry(asked, refusal), id="{how}").failure
         )

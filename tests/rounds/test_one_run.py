@@ -111,3 +111,10 @@ def test_without_a_table_nothing_is_confirmed(serve):
     server = serve("paying", env=KEY)
     assert "Tasks=true" in call(server, "confirmed").failure
     assert "Tasks=true" in server.call("soft").failure
+
+
+def test_without_a_table_the_lasting_one_records_an_answer(serve, store):
+    server = serve("paying", env=KEY, data=store)
+    extra = retry(call(server, "asked").result, YES)
+    assert call(server, "asked", extra).text == "paid"
+    assert is_told_so(call(server, "asked", extra).error["message"])

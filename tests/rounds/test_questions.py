@@ -12,6 +12,7 @@ import pytest
 from answers import ALL, accept, call, retry
 from coldcall import Answer
 from coldcall.local.events import http_event
+from coldcall.local.store import LocalStore
 from support import LEGACY, Endpoint, coldcall, request
 
 KEY = {"COLDCALL_STATE_KEY": "one"}
@@ -21,8 +22,8 @@ ONE_REQUEST = Path(__file__).with_name("one_request.py")
 
 
 @pytest.fixture
-def server(serve):
-    return serve("travel", env=KEY)
+def server(serve, tmp_path):
+    return serve("travel", env=KEY, store=LocalStore(tmp_path))
 
 
 def test_three_rounds_succeed_in_three_processes(project):
@@ -58,6 +59,7 @@ def test_a_form_is_flat_and_its_answer_is_checked(server):
         assert call(server, "book", retry(asked, wrong)).code == (200, -32602)
     for action in "decline", "cancel":
         assert call(server, "book", retry(asked, {"action": action})).text == action
+        asked = call(server, "book").result
 
 
 def test_several_questions_share_a_round_and_those_left_out_are_asked_again(server):
@@ -105,6 +107,7 @@ def test_an_answer_counts_only_for_the_question_that_was_asked(server):
     os.environ["PRICE"] = "1"
     extra = retry(call(server, "priced").result, accept())
     assert call(server, "priced", extra).text == "accept"
+    extra = retry(call(server, "priced").result, accept())
     os.environ["PRICE"] = "100"
     again = call(server, "priced", extra).result
     assert again["inputRequests"]["pay"]["params"]["message"] == "Pay 100?"

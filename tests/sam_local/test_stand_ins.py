@@ -24,7 +24,7 @@ FILES = {".env": ENV_FILE, "infra/sam-local.json": REPOSITORY / "infra/sam-local
 
 @pytest.fixture(scope="module")
 def root(project):
-    root = project("kinds", "ask_by_link = true\ntask_wait_seconds = 0", FILES)
+    root = project("kinds", "task_wait_seconds = 0", FILES)
     (root / "manifest.json").write_bytes(compile_project(root).encode())
     assert write_variables(root) == []
     return root

@@ -30,10 +30,8 @@ def test_a_parameter_is_published_by_its_alias(server):
     assert "from is required" in server.call("span").failure
 
 
-def test_its_other_names_are_accepted_but_not_together(server):
-    assert server.call("span", {"start": "2030-01-31", "size": "5"}).value == [2030, 5]
-    both = {"start": "2030-01-31", "from": "2031-01-31"}
-    assert "Send only from" in server.call("span", both).failure
+def test_its_name_in_python_is_no_parameter(server):
+    assert "'start' is not a parameter" in server.call("span", {"start": "2030-01-31"}).failure
 
 
 @pytest.mark.parametrize("name", ["at", "until"])

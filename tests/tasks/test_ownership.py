@@ -116,14 +116,11 @@ def test_only_a_new_answer_starts_a_new_period(deploy, advance):
     assert answer(server, answered, value="b").text == "ab"
 
 
-def test_a_confirmation_serves_one_run_where_there_is_a_table(deploy):
+def test_a_confirmation_serves_one_run(deploy):
     server = deploy()
     token = confirmation(server)
     assert server.call("delete", token).text == "deleted"
     assert "has been used" in server.call("delete", token).failure
-
-    server = deploy(store=None)
-    assert [server.call("delete", token).text for _ in range(2)] == ["deleted"] * 2
 
 
 def test_one_confirmation_lasts_for_all_the_rounds_of_its_run(deploy):

@@ -71,8 +71,8 @@ def test_questions_come_before_the_task_and_in_the_middle_of_it(stack):
         stack.deliver()
         keys += stack.task(id).result["inputRequests"]
         stack.store.before["send"] = down(1)
-        assert stack.task(id, "update", inputResponses={keys[-1]: answer}).error
-        stack.task(id, "update", inputResponses={keys[-1]: answer})
+        assert stack.task(id, "update", inputResponses={keys[-1]: answer}).result
+        assert stack.status(id) == "working"  # This poll sends the message that was lost.
     stack.deliver()
     assert stack.task(id).result["result"]["content"][0]["text"] == "Ada is 36"
     assert (len(set(keys)), stack.runs) == (2, 3)

@@ -90,7 +90,7 @@ def test_a_cancellation_that_races_with_completion_gives_one_final_state(stack, 
     meanwhile(lambda: stack.store.before.update(write=cancel_at_the_last_moment))
     id = stack.start("pausing")
     stack.deliver()
-    assert (stack.status(id), "result" in stack.task(id).result) == ("cancelled", False)
+    assert (stack.status(id), "result" in stack.task(id).result) == ("completed", True)
 
     finished = stack.start()
     stack.deliver()

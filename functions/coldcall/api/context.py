@@ -6,6 +6,7 @@ import io
 import os
 import time
 from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar, overload
 
 from coldcall.api.content import Content, Message, ResourceLink, present
@@ -101,13 +102,14 @@ class Context:
         """A secret's text, cached for five minutes. After a rotation, ask for it `fresh`."""
         return self._place.secrets.get(name, fresh)
 
-    @property
+    @cached_property
     def store(self) -> UserStore:
         """This user's own JSON values, which last from one call to the next."""
         from coldcall.belongings.values import UserStore
 
         self._request.personal = True
-        return UserStore(self._place.data, self._request, self._place.settings.identity_claims)
+        claims = self._place.settings.identity_claims
+        return UserStore(self._place.data, self._request, claims, self._replay)
 
     def share(
         self,
@@ -120,6 +122,7 @@ class Context:
         from coldcall.belongings.files import share
 
         self._request.personal = True
+        self._request.channel.check_standing()
         shelf, subject = self._place.shelf(), self.caller.subject
         link, mime_type, size = share(shelf, subject, data, name, mime_type, seconds)
         return ResourceLink(link, name, mime_type=mime_type, size=size)

@@ -62,7 +62,6 @@ class Declaration(NamedTuple):
     target: str
     """The tag of the kind of target that it becomes, or empty for none."""
     line: int
-    position: int
 
     @property
     def name(self) -> str:
@@ -135,7 +134,7 @@ def declare(role: str, subject: Any, options: Mapping[str, Any], target: str = "
     while frame.f_code.co_name != "<module>" and frame.f_back:
         frame = frame.f_back
     notes = frame.f_globals.setdefault(_NOTES, [])
-    notes.append(Declaration(role, subject, options, target, frame.f_lineno, len(notes)))
+    notes.append(Declaration(role, subject, options, target, frame.f_lineno))
 
 
 def declared_in(module: ModuleType) -> list[Declaration]:

@@ -8,7 +8,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Itera
 from contextlib import contextmanager
 from typing import Any, Protocol, TypeVar, overload
 
-from coldcall.api import closing
+from coldcall.api import closing, transactions
 from coldcall.api.loading import BUILDING
 from coldcall.clock.ageing import Moment
 
@@ -89,11 +89,19 @@ def replaced(clients: Mapping[str, Any]) -> Iterator[None]:
         _replacements.clear()
 
 
+def open_transactions() -> Iterator[Callable[[], Any]]:
+    """What rolls back each that the call has left, and returns whether it held any writes."""
+    for kept in [kept for kept in _used if not kept.closed]:
+        for roll_back, spoils in transactions.left_open(kept.made):
+            kept.is_spoiled |= spoils
+            yield roll_back
+
+
 def end_call(failed: bool) -> list[Callable[[], Any]]:
     """The functions that close what must be closed now. Each may return a coroutine."""
     for kept in sorted(_used, key=lambda kept: -kept.depth):
         kept.last_used = Moment.now()
-        if failed and not kept.closed:
+        if (failed or kept.is_spoiled) and not kept.closed:
             kept.closed = True
             _unclosed.append(kept.close)
     closers = _unclosed.copy()
@@ -103,7 +111,9 @@ def end_call(failed: bool) -> list[Callable[[], Any]]:
 
 
 class _Kept:
-    closed = False
+    closed = is_spoiled = False
+    made: Any = None
+    """The client, once there is one."""
 
     def __init__(self, make: Callable[[], Any], max_idle_seconds: float | None) -> None:
         self.last_used, self._max_idle = Moment.now(), max_idle_seconds
@@ -115,13 +125,13 @@ class _Kept:
         self._open(make)
 
     def _open(self, make: Callable[[], Any]) -> None:
-        self._made = self._variables.run(make)
+        self._returned = self._variables.run(make)
         self._yields = inspect.isgeneratorfunction(make)
-        self._client = self._variables.run(next, self._made) if self._yields else self._made
+        self.made = self._variables.run(next, self._returned) if self._yields else self._returned
 
     @property
     def client(self) -> Any:
-        return self._client
+        return self.made
 
     @property
     def depth(self) -> int:
@@ -152,7 +162,8 @@ class _Kept:
                 _unclosed.append(functools.partial(_raise, error))
 
     def close(self) -> Any:
-        return self._variables.run(closing.finish if self._yields else closing.close, self._made)
+        end = closing.finish if self._yields else closing.close
+        return self._variables.run(end, self._returned)
 
 
 class _KeptInTask(_Kept):
@@ -172,6 +183,7 @@ class _KeptInTask(_Kept):
         except BaseException as error:
             self.closed = True
             return self._ready.set_exception(error)
+        self.made = client
         self._ready.set_result(client)
         try:
             await self._ending.wait()

@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     class MountOptions(MountedOptions, ChildOptions, ServiceOptions, total=False):
         url: str
         prefix: str
+        shared: bool
 
     Publish = Literal["*"] | Sequence[str] | Mapping[str, PublishedOptions]
 

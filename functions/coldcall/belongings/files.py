@@ -41,6 +41,10 @@ def share(
     """The link, and the file's type and size."""
     if not isinstance(name, str):
         raise TypeError("ctx.share takes the data first, and then the file's name as text")
+    if not isinstance(
+        data, bytes | bytearray | memoryview | str | io.BytesIO | io.StringIO | os.PathLike
+    ):
+        raise TypeError(f"ctx.share takes bytes, text or a Path, and not {type(data).__name__}")
     if not 0 < seconds <= MAX_SECONDS:
         raise ToolError(f"A link can last from 1 to {MAX_SECONDS} seconds.")
     if not 0 < len(name) <= MAX_NAME_LENGTH:

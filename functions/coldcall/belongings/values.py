@@ -1,6 +1,6 @@
 """`ctx.store`: one user's JSON values.
 
-Format 1 is JSON: {"format": 1, "value": ..., "expires": ..., "writes": [the latest writes' ids]}.
+Format 1 is JSON: {"format": 1, "value": ..., "expires": ...}. Other members are ignored.
 """
 
 import copy
@@ -9,15 +9,16 @@ import os
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import Any
+from functools import cached_property
+from typing import Any, NamedTuple
 
 from coldcall import codec
-from coldcall.belongings.owners import user_prefix
-from coldcall.codec import Json
+from coldcall.belongings.owners import home
 from coldcall.protocol.errors import ToolError, excerpt
 from coldcall.protocol.request import Request
 from coldcall.rounds.links import User
-from coldcall.store import FOR_EVER, TRY_AGAIN, Table
+from coldcall.rounds.replay import Replay
+from coldcall.store import FOR_EVER, Table
 
 FORMAT = 1
 
@@ -26,30 +27,43 @@ MAX_VALUE_BYTES = 100_000
 MAX_KEYS = 1000
 
 _UNKNOWN = "The value may or may not have been stored, so check before trying again."
-_REMEMBERED_WRITES = 50
 _FIRST_PAUSE_SECONDS = 0.01
 _LONGEST_PAUSE_SECONDS = 0.5
+
+
+class _Stored(NamedTuple):
+    version: int = 0
+    value: Any = None
+    expires: int = FOR_EVER
 
 
 class UserStore:
     """The caller's own values, through whichever client. docs/state.md has the limits."""
 
-    def __init__(self, table: Table, request: Request, identity_claims: Sequence[str]) -> None:
+    def __init__(
+        self, table: Table, request: Request, identity_claims: Sequence[str], replay: Replay | None
+    ) -> None:
         if request.caller.subject is None:
             raise ToolError(
                 "This keeps data for each user, so it needs a caller who has signed in."
             )
-        self._table, self._request = table, request
-        self._user = user_prefix(User.of(request.caller, identity_claims))
-        self._values = f"{self._user}value#"
+        self._table, self._request, self._replay = table, request, replay
+        self._user = User.of(request.caller, identity_claims)
+        self._seen: dict[str, _Stored] = {}
+        """What this call last knew of each key that it has read."""
 
     def get(self, key: str, default: Any = None) -> Any:
-        return self._read(key)[1].get("value", default)
+        stored = self._read(key)
+        self._seen[key] = stored
+        return stored.value if stored.version else default
 
     def put(self, key: str, value: Any, ttl_seconds: float | None = None) -> None:
         """Without `ttl_seconds`, the value stays until it is deleted."""
         expires = _expiry(ttl_seconds) or FOR_EVER
-        self._change(key, lambda stored: (value, expires))
+        if self._has_read(key):
+            self._once("put", key, lambda: self._replace(key, value, expires))
+        else:
+            self._change(key, lambda stored: (value, expires))
 
     def update(
         self,
@@ -60,60 +74,101 @@ class UserStore:
     ) -> Any:
         """Store and return `function(value)`. It runs again if another call has written first."""
 
-        def change(stored: Json) -> tuple[Any, int]:
-            before = stored["value"] if stored else copy.deepcopy(default)
-            return function(before), _expiry(ttl_seconds) or stored.get("expires", FOR_EVER)
+        def change(stored: _Stored) -> tuple[Any, int]:
+            value = function(stored.value if stored.version else copy.deepcopy(default))
+            if value is None:
+                raise ToolError(
+                    f"The function that updates {excerpt(key)} returned None, so nothing was "
+                    "stored. It must return the new value."
+                )
+            return value, _expiry(ttl_seconds) or stored.expires
 
-        return self._change(key, change)
+        def update() -> Any:
+            self._seen[key] = self._change(key, change)
+            return self._seen[key].value
+
+        return self._once("update", key, update)
 
     def delete(self, key: str) -> None:
-        with self._table.using(self._request) as store:
-            store.delete(self._place(key))
+        if self._has_read(key):  # Only a write can depend on a version. This one has expired.
+            self._once("delete", key, lambda: self._replace(key, None, int(time.time()) - 1))
+        else:
+            with self._table.using(self._request) as store:
+                store.delete(self._place(key))
 
     def keys(self, prefix: str = "") -> list[str]:
         """In order."""
+        values = f"{self._home}value#"
         with self._table.using(self._request) as store:
-            found = store.keys(self._place(prefix) if prefix != "" else self._values)
-        return sorted(key.removeprefix(self._values) for key in found)
+            found = store.keys(self._place(prefix) if prefix != "" else values)
+        return sorted(key.removeprefix(values) for key in found)
 
-    def _change(self, key: str, change: Callable[[Json], tuple[Any, int]]) -> Any:
-        id, pause = os.urandom(6).hex(), _FIRST_PAUSE_SECONDS
-        version, stored = self._read(key)
+    @cached_property
+    def _home(self) -> str:
+        with self._table.using(self._request) as store:
+            return home(store, self._user)
+
+    def _has_read(self, key: str) -> bool:
+        return bool(self._place(key)) and key in self._seen
+
+    def _once(self, verb: str, key: str, change: Callable[[], Any]) -> Any:
+        """A function that asks a question runs again, and must not make its changes again."""
+        return self._replay.once([verb, self._place(key)], change) if self._replay else change()
+
+    def _replace(self, key: str, value: Any, expires: int) -> None:
+        seen = self._seen[key]
+        written = self._write(
+            key, value, expires, seen.version if seen.expires > time.time() else 0
+        )
+        if not written:
+            raise ToolError(
+                f"Another call changed {excerpt(key)} after this one had read it, so this change "
+                "was not stored. The call stopped there."
+            )
+        self._seen[key] = written
+
+    def _change(self, key: str, change: Callable[[_Stored], tuple[Any, int]]) -> _Stored:
+        pause = _FIRST_PAUSE_SECONDS
         while True:
-            value, expires = change(stored)
-            _check(key, value)
-            writes = [*stored.get("writes", ()), id][-_REMEMBERED_WRITES:]
-            item = {"format": FORMAT, "value": value, "expires": expires, "writes": writes}
-            if not version:
-                self._make_room()
-            # A value that is deleted and made again must not repeat a version that was read.
-            first = int.from_bytes(os.urandom(7)) + 1
-            with self._table.using(self._request, advice=_UNKNOWN) as store:
-                if store.write(self._place(key), codec.dumps(item), expires, version, first):
-                    return value
+            stored = self._read(key)
+            if written := self._write(key, *change(stored), stored.version):
+                return written
             time.sleep(int.from_bytes(os.urandom(1)) / 256 * pause)
             pause = min(pause * 2, _LONGEST_PAUSE_SECONDS)
-            version, stored = self._read(key, _UNKNOWN)
-            # boto3 repeats a write whose reply was lost, and the repeat conflicts with the first.
-            if id in stored.get("writes", ()):
-                return value
+
+    def _write(self, key: str, value: Any, expires: int, version: int) -> _Stored | None:
+        """None if the value is no longer at that version."""
+        _check(key, value)
+        self._request.channel.check_standing()
+        if not version and expires > time.time():
+            self._make_room()
+        data = codec.dumps({"format": FORMAT, "value": value, "expires": expires})
+        # A value that is deleted and made again must not repeat a version that was read.
+        first, place = int.from_bytes(os.urandom(7)) + 1, self._place(key)
+        with self._table.using(self._request, advice=_UNKNOWN) as store:
+            written = store.write(place, data, expires, version, first)
+        return _Stored(version + 1 if version else first, value, expires) if written else None
 
     def _make_room(self) -> None:
         """Listing is slow, so it is left until the user has made as many keys as they may have."""
         with self._table.using(self._request) as store:
-            counted = store.count(f"{self._user}count", MAX_KEYS, FOR_EVER)
+            counted = store.count(f"{self._home}count", MAX_KEYS, FOR_EVER)
         if not counted and len(self.keys()) >= MAX_KEYS:
             raise ToolError(f"A user can store at most {MAX_KEYS} keys. Delete some first.")
 
-    def _read(self, key: str, advice: str = TRY_AGAIN) -> tuple[int, Json]:
-        with self._table.using(self._request, advice=advice) as store:
-            item = store.read(self._place(key))
-        return (item.version, codec.loads_own(item.data)) if item else (0, {})
+    def _read(self, key: str) -> _Stored:
+        place = self._place(key)
+        with self._table.using(self._request) as store:
+            item = store.read(place)
+        if item is None:
+            return _Stored()
+        stored = codec.loads_own(item.data)
+        return _Stored(item.version, stored["value"], stored["expires"])
 
     def _place(self, key: str) -> str:
         with suppress(UnicodeError):
             if isinstance(key, str) and 0 < len(key.encode()) <= MAX_KEY_BYTES:
-                return self._values + key
+                return f"{self._home}value#{key}"
         raise ToolError(f"A key must be text of 1 to {MAX_KEY_BYTES} bytes.")
 
 

@@ -80,6 +80,24 @@ class Work:
                 self.adopt(task, None)
         return self.is_busy or bool(_loop._ready)  # type: ignore[attr-defined]
 
+    def linger(self, end: float) -> bool:
+        """Let what is left run until `end`. Whether all that was not cancelled has succeeded."""
+        if not (self.has_leftovers() or self._is_awaiting_timer):
+            return True
+        left: set[asyncio.Task[Any]] = set()
+        while time.monotonic() < end:
+            left |= {task for task in self.tasks if not task.cancelling()}
+            self._turn(0)
+            if not (self.jobs or self._is_awaiting_timer or any(not t.done() for t in self.tasks)):
+                return not any(task._exception for task in left)
+            self._turn(_POLL_SECONDS)
+        wanted = any(not (task.done() or task.cancelling()) for task in self.tasks)
+        return not (wanted or self.jobs or self._is_awaiting_timer)
+
+    @property
+    def _is_awaiting_timer(self) -> bool:
+        return any(not each.cancelled() and each.when() > _loop.time() for each in self.timers)
+
     def wind_down(self, end: float) -> None:
         """Cancel what is left, and give it until `end` to clean up."""
         self._ending = True
@@ -110,9 +128,12 @@ class Work:
         return bool(self.jobs) or any(not task.done() for task in self.tasks | self.cleaners)
 
     def _turn(self, seconds: float) -> None:
-        self.timers.append(_loop.call_later(seconds, _loop.stop))
-        with suppress(SystemExit):
-            _loop.run_forever()
+        stop = _loop.call_later(seconds, _loop.stop)
+        try:
+            with suppress(SystemExit):
+                _loop.run_forever()
+        finally:
+            stop.cancel()
 
     def _cancel_timers(self) -> None:
         while self.timers:

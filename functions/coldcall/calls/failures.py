@@ -6,7 +6,7 @@ raised on purpose goes to the log, and the caller learns only its request id.
 
 from contextvars import ContextVar
 
-from coldcall.calls.run import Run
+from coldcall.calls.run import Run, Uncommitted
 from coldcall.clock.deadline import Stopped
 from coldcall.clock.refreshing import Unreachable
 from coldcall.executors.results import BrokenPromise
@@ -37,14 +37,14 @@ def outcome(run: Run, error: BaseException, in_worker: bool) -> Outcome:
         choices = run.request.client.revision.bad_arguments, run.services.settings.invalid_arguments
         if "error" in choices and not in_worker:
             raise InvalidParams(str(error)) from None
-    error = _deliberate(run, error)
+    error = deliberate(run, error)
     if isinstance(error, ProtocolError | Denied):
         raise error from None
     return tool_error(_readable(error), stopped)
 
 
 def refusal(run: Run, error: BaseException) -> Exception:
-    error = _deliberate(run, error)
+    error = deliberate(run, error)
     if isinstance(error, ProtocolError | Denied):
         return error
     return (InvalidParams if isinstance(error, BadArguments) else ProtocolError)(_readable(error))
@@ -62,7 +62,7 @@ def _tell_hooks(run: Run, error: BaseException) -> BaseException:
     return error
 
 
-def _deliberate(run: Run, error: BaseException) -> Exception:
+def deliberate(run: Run, error: BaseException) -> Exception:
     """The error if it is meant for the caller, and otherwise one that is."""
     if isinstance(error, KeyboardInterrupt) and run.services.attended:
         raise error
@@ -92,6 +92,8 @@ def _explain(error: BaseException) -> str:
             return f"The call ran, but its result cannot be sent: {error}."
         case BrokenPromise():
             return "The call ran, but its result does not fit the tool's own output schema."
+        case Uncommitted():
+            return "The call did not commit its changes to the database, so they were rolled back."
         case MissingSecret():
             return f"The call failed because {error}."
         case Unreachable():

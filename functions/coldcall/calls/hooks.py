@@ -24,7 +24,12 @@ class Hooks:
 
     def before(self, scope: Scope, call: Call) -> None:
         for hook in self._loaded["before_call"]:
-            scope.call(hook, call)
+            if (returned := scope.call(hook, call)) is not None:
+                raise TypeError(
+                    f"The before_call hook {getattr(hook, '__name__', hook)} returned a "
+                    f"{type(returned).__name__}, so the call was stopped. To refuse a call, raise "
+                    "ToolError. To allow it, return None."
+                )
 
     def after(self, scope: Scope, call: Call, value: Any) -> Any:
         for hook in self._loaded["after_call"]:

@@ -1,6 +1,7 @@
 """The one way in: every call of every target takes these steps, in the endpoint or the worker."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any, cast
 
 from coldcall.api import loading
@@ -19,6 +20,7 @@ from coldcall.protocol.resources import Resources
 from coldcall.rounds import confirmation
 from coldcall.rounds.replay import Misfit, Pending, Replay
 from coldcall.rounds.round import Round
+from coldcall.schema.arguments import BadArguments
 
 if TYPE_CHECKING:
     from coldcall.executors.forwarding import ForwardingExecutor
@@ -64,8 +66,9 @@ class Pipeline:
         # Earlier answers. A function that asks a question runs again from the top, and so do we.
         round, replay = None, accepted
         if replay is None:
-            keys, table = services.state_keys, services.table
-            round = replay = Round(request, entry, sent, services.settings, keys, table)
+            keys, tables = services.state_keys, (services.table, services.data)
+            round = replay = Round(request, entry, sent, services.settings, keys, *tables)
+            sent = round.arguments
         if policy.background == "required" and round:
             request.client.require_tasks()
 
@@ -95,10 +98,13 @@ class Pipeline:
                 if policy.background:
                     return self._start_task(run, arguments, replay, refund)
 
+            request.has_acted = True
             value = scope.call(executor.run, call)
             value = run.hooks.after(scope, call, value)
             outcome: Outcome = scope.call(executor.outcome, value, request)
-            return outcome
+            if round:
+                round.finish()
+            return run.finish(outcome)
         except Pending:
             return round.suspend() if round else InputRequired(replay.unanswered)
         except Misfit:
@@ -117,10 +123,7 @@ class Pipeline:
         if not isinstance(words, str):
             raise TypeError("A confirm function must return the question, or None to go ahead")
         round.require_table()  # Only that can tell an approval from its repeat.
-        if confirm.fallback and not round.can_ask("elicit"):
-            return confirmation.ask_the_model(round, words, arguments, token)
-        confirmation.ask_the_user(round, words)
-        return None
+        return confirmation.ask(round, confirm, words, arguments, token)
 
     def _start_task(
         self, run: Run, arguments: Json, replay: Replay, refund: Callable[[], None] | None
@@ -147,6 +150,27 @@ class Pipeline:
             raise failures.refusal(run, error) from None
         finally:
             self.spoiled |= not run.close(None)
+
+    def guard(self, request: Request, entry: Entry, name: str, given: Json) -> None:
+        """Put a task's call to the `before_call` hooks again, for the caller as they are now."""
+        if not any(hook.role == "before_call" for hook in self._hooks.listed):
+            return
+        outer, request.entry, arguments = request.entry, entry, given["arguments"]
+        run = Run(request, self._executor(entry), self._hooks)
+        try:
+            with run.scope.deadline:
+                run.begin(Replay(request, dict(given["ledger"]), {}, False))
+                with suppress(BadArguments):  # A deployment may have changed its parameters.
+                    checked = run.executor.check(arguments)
+                    arguments = run.scope.call(run.executor.bind, arguments, checked)
+                run.hooks.before(run.scope, run.start(arguments)._replace(name=name))
+        except Pending:
+            raise ToolError("A hook has a new question, so the task cannot be read.") from None
+        except BaseException as error:
+            raise failures.deliberate(run, error) from None
+        finally:
+            self.spoiled |= not run.close(None)
+            request.entry = outer or entry
 
     def inner(self, request: Request, entry: Entry, arguments: Json) -> tuple[Entry, Json]:
         """The call that `call_tool` stands for, once the caller has been admitted to it."""

@@ -12,7 +12,7 @@ from coldcall.calls.scope import Scope
 from coldcall.codec import Json
 from coldcall.executors.executor import Executor
 from coldcall.manifest.entries import Kind
-from coldcall.protocol.outcomes import Outcome
+from coldcall.protocol.outcomes import Complete, Outcome, text
 from coldcall.protocol.request import Request
 from coldcall.rounds.replay import Replay
 from coldcall.schema.arguments import BadArguments
@@ -26,6 +26,13 @@ _NOUNS: dict[Kind, Literal["tool", "resource", "prompt"]] = {
     "resources": "resource",
     "resourceTemplates": "resource",
 }
+_UNFINISHED = (
+    "The call ran, but some work that it had started did not finish. Check what took effect."
+)
+
+
+class Uncommitted(Exception):
+    """A function returned while a transaction held its writes."""
 
 
 class Run:
@@ -66,11 +73,29 @@ class Run:
         self.call = Call(_NOUNS[self.entry.kind], self.entry.name, values, ctx)
         return self.call
 
+    def finish(self, outcome: Outcome) -> Outcome:
+        """A result must not report what the call has only begun."""
+        has_finished = self.scope.linger()
+        if not isinstance(outcome, Complete) or outcome.result.get("isError"):
+            return outcome
+        if instances := sys.modules.get("coldcall.api.instances"):
+            for roll_back in instances.open_transactions():
+                if self.scope.call(roll_back):
+                    raise Uncommitted("Commit before returning, as with `with db.transaction():`.")
+        if has_finished:
+            return outcome
+        self.scope.logger().warning("A task that the function did not await failed or was stopped")
+        if "content" in outcome.result:
+            outcome.result["content"] = [*outcome.result["content"], text(_UNFINISHED)]
+        return outcome
+
     def close(self, ending: Outcome | BaseException | None) -> bool:
         """Whether the process is still fit for another caller. A completion has no `ending`."""
         if instances := sys.modules.get("coldcall.api.instances"):
             # Work that is cut short may be using a client too, so it ends first.
             broke = self.scope.wind_down() or self.broke or self.executor.hides_crash(ending)
+            for roll_back in instances.open_transactions():
+                broke |= not self._tidy(roll_back)
             for close in instances.end_call(broke):
                 self._tidy(close)
         fit = self.scope.close()
@@ -78,14 +103,18 @@ class Run:
             span.end(ending)
         return fit
 
-    def _tidy(self, close: Callable[[], Any]) -> None:
+    def _tidy(self, close: Callable[[], Any]) -> bool:
         try:
             with self.scope.overtime():
                 self.scope.call(close)
         except BaseException as error:
             self.services.logger().error(
-                "A client failed to close", exc_info=error, request_id=self.request.id
+                "A client failed to roll back or to close",
+                exc_info=error,
+                request_id=self.request.id,
             )
+            return False
+        return True
 
     def _open_span(self) -> "CallSpan | None":
         if self.traced and not self._span and "opentelemetry.sdk.trace" in sys.modules:

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 
 _HOOK_SECONDS = 0.5
+_LINGER_SECONDS = 2
 _LEAST_SECONDS = 0.1
 
 
@@ -61,6 +62,7 @@ class Scope:
         except (Stopped, KeyboardInterrupt):
             raise
         except BaseException:
+            self.deadline.check()  # One of our own steps may have noticed the time first.
             self._raise_if_unwound()
             raise
         self._raise_if_unwound()
@@ -84,6 +86,13 @@ class Scope:
             due, max(due, self._request.cutoff) if due == self.deadline.due else due
         )
         return self.deadline
+
+    def linger(self) -> bool:
+        """Wait a little for work that the call has started and left. False unless it succeeds."""
+        if not self._work:
+            return True
+        end = min(time.monotonic() + _LINGER_SECONDS, self.deadline.due - _HOOK_SECONDS)
+        return self._work.linger(end)
 
     def wind_down(self) -> bool:
         """End the work that the call has left running. True if there was any."""

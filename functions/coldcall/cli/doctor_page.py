@@ -10,6 +10,10 @@ def check_page(url: str, report: Findings) -> None:
     address = f"{origin_of(url)}/pages/callback"
     reply = send("GET", address, {"Accept": "application/json"})
     match reply.body:
+        case {"callback": str(), "problem": str(problem), "needed": False}:
+            report.note(
+                f"No tool seems to need the page for questions. For one that does, {problem}."
+            )
         case {"callback": str(), "problem": str(problem)}:
             report.fail("The page for questions and connections cannot work.", problem)
         case {"callback": str(callback)}:

@@ -11,10 +11,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from coldcall.aws import stacks
+from coldcall.aws.store import AwsStore
 from coldcall.cli import deployed, lines, users
 from coldcall.cli.main import FAILED, CommandError
-from coldcall.local.store import FOLDER
+from coldcall.local.store import FOLDER, LocalStore
 from coldcall.rounds.replay import digest
+from coldcall.tasks import standing
 
 
 class Holding(NamedTuple):
@@ -29,15 +31,16 @@ class Holding(NamedTuple):
 
 
 def show(options: Namespace) -> None:
-    subject, search = _locate(options)
+    subject, search, _ = _locate(options)
     _show(subject, search())
 
 
 def erase(options: Namespace) -> int:
-    subject, search = _locate(options)
+    subject, search, end_tasks = _locate(options)
     held = search()
     _show(subject, held)
     if not held:
+        end_tasks()  # One that is still queued has stored nothing yet.
         return 0
     if len({h.tenant for h in held} - {""}) > 1 and not (options.tenant or options.all_tenants):
         raise CommandError(
@@ -49,7 +52,8 @@ def erase(options: Namespace) -> int:
         if sys.stdin.readline().strip().lower() not in ("y", "yes"):
             print("Nothing was erased. In a script, pass --yes.", file=sys.stderr)
             return FAILED
-        held = search()  # The user may have stored more while the question was open.
+    end_tasks()
+    held = search()  # The user may have stored more since the list was made.
     with deployed.asking("erase all of it (run this again for what is left)"):
         for holding in held:
             holding.erase()
@@ -66,12 +70,12 @@ def _show(subject: str, held: list[Holding]) -> None:
     lines.table(("KIND", "BYTES", "TENANT", "STATE", "NAME"), rows)
 
 
-def _locate(options: Namespace) -> tuple[str, Callable[[], list[Holding]]]:
+def _locate(options: Namespace) -> tuple[str, Callable[[], list[Holding]], Callable[[], None]]:
     if options.local and (options.stack or options.config_env):
         raise CommandError("--local reads no stack, so leave out --stack and --config-env.")
     outputs = {} if options.local else deployed.outputs(options)
     subject = users.subject(outputs, options.user)
-    owner = digest(subject)
+    owner, table = digest(subject), outputs.get("DataTableName")  # An old stack may lack it.
 
     def search() -> list[Holding]:
         held = everything()
@@ -87,12 +91,17 @@ def _locate(options: Namespace) -> tuple[str, Callable[[], list[Holding]]]:
         with deployed.asking("list the user's data"):
             if options.local:
                 return [*_in_local_store(owner), *_in_local_folder(owner)]
-            # Older stacks have no bucket, and the oldest no table.
-            table, bucket = outputs.get("DataTableName"), outputs.get("FilesBucketName")
+            bucket = outputs.get("FilesBucketName")
             items = _in_table(table, owner) if table else ()
             return [*items, *(_in_bucket(bucket, owner) if bucket else ())]
 
-    return subject, search
+    def end_tasks() -> None:
+        with deployed.asking("end the user's background tasks"):
+            if table or (options.local and Path(FOLDER).exists()):
+                data = AwsStore(table, None) if table else LocalStore(Path(FOLDER))
+                standing.end_tasks(data, subject, options.tenant or "")
+
+    return subject, search, end_tasks
 
 
 def _item(sort_key: str, size: int, expires: float, erase: Callable[[], object]) -> Holding:

@@ -7,9 +7,11 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from coldcall.aws import clients, stacks
+from coldcall.aws.store import AwsStore
 from coldcall.cli import deployed, lines
 from coldcall.cli.main import CommandError
 from coldcall.codec import Json
+from coldcall.tasks import standing
 
 _ADDRESS = re.compile(r'[^\s@"\\,;<>]+@[^\s@"\\,;<>]+')
 _STATES = {
@@ -49,6 +51,11 @@ class UserPool:
             )
         self._outputs = outputs
         self._pool = {"UserPoolId": outputs["UserPoolId"]}
+
+    def end_tasks(self, user: PoolUser) -> None:
+        if table := self._outputs.get("DataTableName"):  # An old stack may lack it.
+            with deployed.asking("end the user's background tasks"):
+                standing.end_tasks(AwsStore(table, None), user.subject)
 
     def ask(self, operation: str, *, unless: str = "", **arguments: Any) -> Json:
         """Empty if Cognito refuses with the code `unless`."""
@@ -168,7 +175,8 @@ def disable(options: Namespace) -> None:
     pool, user = _named(options)
     pool.ask("admin_disable_user", Username=user.username)
     pool.ask("admin_user_global_sign_out", Username=user.username)
-    print(f"Disabled {user}, and revoked their refresh tokens.")
+    pool.end_tasks(user)
+    print(f"Disabled {user}, revoked their refresh tokens, and ended their background tasks.")
     print(f"An access token that they already have works for up to {pool.token_lifetime()} more.")
 
 

@@ -39,9 +39,11 @@ class Stopped(SystemExit):
 class until:
     """Raise `Overrun` in the block once the monotonic clock passes `due`. Blocks can nest."""
 
+    held = False
+
     def __init__(self, due: float) -> None:
         self.due = due
-        self._on_main_thread = threading.get_ident() == threading.main_thread().ident
+        self._on_main_thread = _is_main_thread()
 
     def __enter__(self) -> None:
         if self._on_main_thread:
@@ -108,12 +110,16 @@ class Deadline(until):
 
 @contextmanager
 def uninterrupted() -> Iterator[None]:
-    """For work that would be left broken for good if it were cut short."""
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGALRM])
+    """For work that would be left broken for good if it were cut short. Blocks inside it count.
+
+    To block the signal would not do, since any other thread can receive it for this one.
+    """
+    held = [block for block in _blocks if not block.held] if _is_main_thread() else []
+    _hold(held, True)
     try:
         yield
     finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+        _hold(held, False)
 
 
 def shorten(seconds: float) -> None:
@@ -133,6 +139,17 @@ def postpone(due: float) -> None:
         _arm()
 
 
+def _is_main_thread() -> bool:
+    return threading.get_ident() == threading.main_thread().ident
+
+
+def _hold(blocks: list[until], held: bool) -> None:
+    for block in blocks:
+        block.held = held
+    if blocks:  # Otherwise the alarm may be someone else's.
+        _arm()
+
+
 def _imports(frame: FrameType) -> bool:
     """Whether a library is being imported. This frame spans it all, compiled modules too."""
     if frame.f_code.co_name != "_find_and_load" or unwinding.package_of(frame) != "importlib":
@@ -142,7 +159,8 @@ def _imports(frame: FrameType) -> bool:
 
 def _arm() -> None:
     # Never at once, so that the alarm falls inside the block and not on the way into it.
-    seconds = max(min([b.due for b in _blocks]) - time.monotonic(), 0.001) if _blocks else 0
+    dues = [block.due for block in _blocks if not block.held]
+    seconds = max(min(dues) - time.monotonic(), 0.001) if dues else 0
     signal.setitimer(signal.ITIMER_REAL, seconds)
 
 
@@ -154,7 +172,7 @@ def _ring(signum: int, frame: FrameType | None) -> None:
     # The bookkeeping here must finish. If a block is still due then, the alarm comes again.
     if frame and frame.f_globals is not globals() and frame.f_globals is not vars(unwinding):
         for block in reversed(_blocks):
-            if block.due <= time.monotonic():
+            if block.due <= time.monotonic() and not block.held:
                 block.ring(frame)
 
 

@@ -53,7 +53,10 @@ def tool(
         # A client without the extension may get a handle, and would refuse it for not fitting.
         output = target.output._replace(schema=definition.pop("outputSchema", None))
         target = target._replace(output=output)
-    return Entry("tools", definition, policy, target)
+    asks = bool(
+        given.get("replay_questions") or (policy.confirm and settings.ask_by_link == "anyone")
+    )
+    return Entry("tools", definition, policy._replace(asks=asks), target)
 
 
 def _confirm(given: Json, known: set[str], context: str | None, whole: bool) -> Confirm | None:

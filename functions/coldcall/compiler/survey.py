@@ -62,7 +62,11 @@ class _Builder:
             text = text.replace(line, "[secret]")
         return text
 
-    def _accounts(self) -> "_Builder":
+    @property
+    def _place(self) -> "_Builder":
+        return self
+
+    def accounts(self) -> "_Builder":
         return self
 
     def token(self, service: Any, ctx: object) -> str:

@@ -16,12 +16,12 @@ from coldcall.rounds import elicitation, links
 from coldcall.rounds.by_link import referral
 from coldcall.rounds.links import Conversation, Link, User
 from coldcall.rounds.replay import digest
-from coldcall.store import Table, thrice
+from coldcall.store import StoreError, Table, persistently
 
 _EARLY_SECONDS = 30
 _REFRESH_SECONDS = 8
 _LEAST_REFRESH_SECONDS = 1.5
-_LEASE_SECONDS = 15
+_LONGEST_LEASE_SECONDS = 28
 _POLL_SECONDS = 0.1
 SIGN_IN_SECONDS = 20
 """A client that opens a URL calls again at once, while its user is still signing in there."""
@@ -65,7 +65,8 @@ class Accounts(NamedTuple):
                         return kept.access
                     raise ToolError(f"Too little time is left to renew access to {service.name}.")
                 if kept.refreshing < time.time():
-                    if ours := vault.write(kept._replace(refreshing=time.time() + _LEASE_SECONDS)):
+                    left = min(ctx._request.cutoff - time.monotonic(), _LONGEST_LEASE_SECONDS)
+                    if ours := vault.write(kept._replace(refreshing=time.time() + left + 1)):
                         return _refresh(service, ctx, vault, ours)
                 elif kept.lasts(0):
                     return kept.access
@@ -137,8 +138,11 @@ def _refresh(service: Connection, ctx: Context, vault: Vault, kept: Kept) -> str
         with uninterrupted():  # Between these two lines, the only good refresh token is ours.
             new = client.refresh(kept.refresh or "", seconds)
             fresh = outcome._replace(access=new.access, refresh=new.refresh, expires=new.expires)
-            thrice(lambda: vault.write(fresh))
+            end = min(ctx._request.cutoff, time.monotonic() + kept.refreshing - time.time())
+            persistently(lambda: vault.write(fresh), end)
         return new.access
+    except StoreError:
+        raise  # The lease stays, since the token in the table has been spent.
     except oauth.GrantRefused:
         vault.write(outcome._replace(access="", refresh=None, expires=0))
         return None
@@ -150,6 +154,6 @@ def _refresh(service: Connection, ctx: Context, vault: Vault, kept: Kept) -> str
         if token:
             return token
         raise ToolError(
-            f"{service.name} did not renew the user's access: {error}. "
-            "The account is still connected, so try again shortly."
+            f"{service.name} did not renew the user's access: {error}. The account is still "
+            "connected. The call stopped there, so check what it did and try again shortly."
         ) from None

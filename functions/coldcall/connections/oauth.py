@@ -15,6 +15,7 @@ from authlib.oauth2.client import OAuth2Client
 from authlib.oauth2.rfc6749.parameters import prepare_token_request
 
 from coldcall import codec
+from coldcall.clock.timeouts import within
 from coldcall.codec import Json
 
 _MAX_REPLY_BYTES = 100_000
@@ -105,19 +106,21 @@ class OAuthClient(NamedTuple):
         auth = ClientAuth(self.client_id, self.secret, method)
         url, headers, body = auth.prepare("POST", self.token_url, dict(_HEADERS), body)
         timeout = urllib3.Timeout(total=max(end - time.monotonic(), 0.01))
-        try:
+
+        def exchange() -> tuple[int, bytes]:
             with urllib3.PoolManager(retries=False, timeout=timeout) as pool:
-                response = pool.request(
-                    "POST", url, body=body, headers=headers, preload_content=False
-                )
-                data = response.read(_MAX_REPLY_BYTES)
-        except urllib3.exceptions.HTTPError as error:
+                sent = pool.request("POST", url, body=body, headers=headers, preload_content=False)
+                return sent.status, sent.read(_MAX_REPLY_BYTES)
+
+        try:
+            status, data = within(end - time.monotonic(), exchange)
+        except (urllib3.exceptions.HTTPError, TimeoutError) as error:
             raise ProviderFailed(f"it cannot be reached ({type(error).__name__})") from None
         try:
             reply = codec.loads(data)
         except ValueError:
             reply = dict(parse_qsl(data.decode(errors="replace")))
-        return response.status, reply if isinstance(reply, dict) else {}
+        return status, reply if isinstance(reply, dict) else {}
 
 
 def _tokens(reply: Json, asked: float) -> Tokens:

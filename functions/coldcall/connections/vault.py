@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from coldcall import codec
 from coldcall.api.connection import Connection
-from coldcall.belongings.owners import user_prefix
+from coldcall.belongings.owners import home
 from coldcall.clock.refreshing import Refreshing
 from coldcall.protocol.errors import InvalidParams
 from coldcall.rounds.links import User
@@ -47,7 +47,7 @@ class Vault:
         deadline: float,
     ) -> None:
         self._store = store
-        self._key = f"{user_prefix(user)}connection#{service.name}"
+        self._key = f"{home(store, user)}connection#{service.name}"
         binding = digest(["connection", self._key, service.token_url, service.client_id])
         self._seal = Seal(keys, [binding], None, deadline)
 

@@ -11,6 +11,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence, Set, ValuesVi
 from types import UnionType
 from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
 
+from coldcall.api import sdk
 from coldcall.api.content import Content, ToolResult
 from coldcall.schema import encoding, records
 
@@ -64,8 +65,13 @@ def _cut(value: Any, source: Any, options: list[Any]) -> Any:
 
 def _with_records(hints: Iterable[Any]) -> list[Any]:
     """All the types that a value may have. Empty if none of them declares any fields."""
-    options = [option for hint in hints for option in _options(hint) if option is not ToolResult]
+    options = [option for hint in hints for option in _options(hint) if not _is_result(option)]
     return options if any(map(records.mentioned_in, options)) else []
+
+
+def _is_result(hint: Any) -> bool:
+    """Its fields are those of MCP's result, and say nothing of the data in it."""
+    return hint is ToolResult or (isinstance(hint, type) and sdk.is_content(hint))
 
 
 def _options(hint: Any) -> Iterator[Any]:

@@ -21,6 +21,7 @@ from coldcall.protocol.errors import (
     ToolError,
 )
 from coldcall.protocol.outcomes import Outcome
+from coldcall.protocol.request import tenancy
 from coldcall.rounds.replay import KINDS, Question
 from coldcall.schema.arguments import BadArguments
 from coldcall.schema.coercion import Manner, Reader
@@ -32,8 +33,7 @@ _NOT_REPLAYED = (
     "run again with the answer. Its author can allow that with replay_questions=True."
 )
 _CANNOT_ASK = (
-    "The mounted server asked a question that this client cannot be asked. Use a client that "
-    "can. For a form or a link, the endpoint's author can also turn on ask_by_link."
+    "The mounted server asked a question that this client cannot be asked. Use a client that can."
 )
 _MAY_HAVE_RETURNED = (
     "If the mounted tool asks by returning input_required, its author must mount it with "
@@ -53,9 +53,10 @@ class MountExecutor(Executor[MountTarget]):
     _host: Host | None = None
 
     def check(self, arguments: Json) -> Json:
-        """A confirmation must be about the very values that the server will act on."""
-        values = super().check(arguments)
-        if self.entry.policy.confirm:
+        """A hook and a confirmation must be about the very values that the server will act on."""
+        values, hooks = super().check(arguments), self.services.catalog.manifest.hooks
+        is_judged = any(hook.role == "before_call" for hook in hooks)
+        if self.entry.kind == "tools" and (self.entry.policy.confirm or is_judged):
             reader, validator = self._checkers
             values = reader.read(values)
             if problems := validator.problems(values, "arguments"):
@@ -130,6 +131,7 @@ class MountExecutor(Executor[MountTarget]):
         replays, retry = bool(self.options.get("replay_questions")), Json()
         relay = _Relay(ctx, replays, offers=replays or self._offers)
         try:
+            self._host.hand_to(self._user(ctx))
             with dialogue(self._host, ctx, self._revision, relay) as talk:
                 for _ in range(_MOST_ROUNDS):
                     result = talk.request(method, params | retry, self.entry)
@@ -148,6 +150,14 @@ class MountExecutor(Executor[MountTarget]):
         if result.get("isError") and (advice := self._advice(relay, str(result.get("content")))):
             result.setdefault("content", []).append({"type": "text", "text": advice})
         return result
+
+    def _user(self, ctx: Context) -> object:
+        """Callers who have not signed in cannot be told apart, so each call is another's."""
+        caller = ctx.caller
+        if self.options.get("shared"):
+            return "everyone"
+        tenant = tenancy(caller.claims, self.services.settings.identity_claims)
+        return object() if caller.subject is None else (*caller.identity[:2], tenant)
 
     def _advice(self, relay: "_Relay", failure: str) -> str | None:
         """What to do about a failure that came of a question."""
@@ -184,15 +194,18 @@ class _Relay(Listener):
     def asked(self, request: Json) -> Json | None:
         if self.replays and request["method"] in KINDS:
             question = _question(request)
-            if self._ctx.can_ask(question.kind):
+            if self._can_put(question):
                 return self._ctx._ask(question, None)
         self.refused = True
         return None
 
+    def _can_put(self, question: Question[Json]) -> bool:
+        return self._ctx._replay is not None and self._ctx._replay.can_put(question)
+
     def retry(self, result: Json) -> Json:
         asked = result.get("inputRequests") or {}
         questions = [*map(_question, asked.values())]
-        if not all(self._ctx.can_ask(question.kind) for question in questions):
+        if not all(map(self._can_put, questions)):
             self.refused = True
             raise ProtocolError(_CANNOT_ASK)  # Unlike a ToolError, it restarts no server.
         askers = [partial(self._ctx._ask, question, None) for question in questions]

@@ -8,11 +8,12 @@ from coldcall.codec import Json
 from coldcall.executors.executor import Executor
 from coldcall.manifest.targets import PollingTarget
 from coldcall.protocol.errors import InvalidParams, ToolError
-from coldcall.protocol.outcomes import Complete, text
+from coldcall.protocol.outcomes import Complete
 from coldcall.protocol.request import Request
 from coldcall.rounds.replay import Question
 
 WAIT_SECONDS = 20
+_CANCEL_SECONDS = 3
 
 
 class PollingExecutor(Executor[PollingTarget]):
@@ -24,12 +25,10 @@ class PollingExecutor(Executor[PollingTarget]):
         try:
             if action == "cancel":
                 tasks.cancel(request, id)
-                if tasks.get(request, id)["status"] == "cancelled":
-                    said = "The task is cancelled. What it had already done is not undone."
-                    return Complete({"content": [text(said)]})
-            elif asked := tasks.get(request, id).get("inputRequests"):
-                tasks.update(request, id, _relay(call.ctx, id, asked, *tasks.asker(request, id)))
-            return tasks.wait(request, id, WAIT_SECONDS if action == "wait" else 0)
+            elif asked := tasks.questions(request, id):
+                tasks.update(request, id, _relay(call.ctx, id, *asked))
+            seconds = {"wait": WAIT_SECONDS, "cancel": _CANCEL_SECONDS}.get(action, 0)
+            return tasks.wait(request, id, seconds, cancelling=action == "cancel")
         except InvalidParams as error:
             raise ToolError(str(error)) from None
 

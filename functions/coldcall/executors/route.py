@@ -62,8 +62,13 @@ class RouteExecutor(Executor[RouteTarget]):
 
     def _binder(self, schema: Json) -> Binder:
         known, aliases = schema.get("properties", {}), self.target.route.aliases
-        binding = Binding(aliases={k: names for k, names in aliases.items() if names[0] in known})
-        return Binder(schema, self.target.input.engine, binding, (), _MANNER)
+        # A model may have read the service's own name for an argument in a description.
+        binding = Binding(aliases={k: [*ns, k] for k, ns in aliases.items() if ns[0] in known})
+        # In a patch, null asks to remove a value. Where the schema has no null, that is refused.
+        route = self.target.route
+        patches = route.body and (route.method == "PATCH" or "merge-patch" in route.body.type)
+        manner = _MANNER._replace(drop_nulls=not patches)
+        return Binder(schema, self.target.input.engine, binding, (), manner)
 
 
 EXECUTOR = RouteExecutor

@@ -47,6 +47,8 @@ def application(
     **parts: Any,
 ) -> Application:
     """With no `gate`, the environment says how callers sign in, as it does when deployed."""
+    if manifest.settings.ask_by_link:  # Only this machine can open a link.
+        manifest.settings = manifest.settings._replace(ask_by_link="anyone")
     return Application(
         root,
         manifest,

@@ -13,6 +13,7 @@ FOLDER = ".coldcall"
 
 _FILE = "store.sqlite"
 _SCHEMA = """
+PRAGMA secure_delete = ON;
 CREATE TABLE IF NOT EXISTS items (key TEXT PRIMARY KEY, data BLOB, expires INT, version INT);
 CREATE TABLE IF NOT EXISTS queue (id INTEGER PRIMARY KEY AUTOINCREMENT, body TEXT, visible REAL);
 """

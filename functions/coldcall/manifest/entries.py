@@ -9,6 +9,8 @@ from coldcall.manifest.targets import Target
 Kind = Literal["tools", "resources", "resourceTemplates", "prompts"]
 KINDS: tuple[Kind, ...] = ("tools", "resources", "resourceTemplates", "prompts")
 CLOSED = {"additionalProperties": False}
+TICKET = "coldcall_ticket"
+"""The argument by which a caller who has not signed in claims an answer that was given by link."""
 
 
 class Access(NamedTuple):
@@ -42,6 +44,8 @@ class Policy(NamedTuple):
     cache_scope: Literal["private", "public"] = "private"
     pinned: bool = False
     """Whether a tool is listed even with `search`."""
+    asks: bool = False
+    """Whether the build has seen that it may ask the user something."""
 
 
 class Template(NamedTuple):
@@ -97,6 +101,13 @@ def is_for_models(tool: Json) -> bool:
         case {"ui": {"visibility": list(audiences)}}:
             return "model" in audiences
     return True
+
+
+def with_ticket(tool: Json) -> Json:
+    ticket = {"type": "string", "description": "Only when an earlier reply has told you to."}
+    schema = tool["inputSchema"]
+    properties = schema.get("properties", {}) | {TICKET: ticket}
+    return tool | {"inputSchema": schema | {"properties": properties}}
 
 
 NAMED_BY = {

@@ -25,7 +25,7 @@ class Settings(NamedTuple):
     max_request_bytes: int = 4 * 1024 * 1024
     max_result_bytes: int = 6_000_000
     max_notifications: int = 100
-    ask_by_link: bool = False
+    ask_by_link: bool | Literal["anyone"] = True
     state_seconds: int = 900
     rate_limit: str | None = None
     task_seconds: int = 86_400

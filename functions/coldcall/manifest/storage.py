@@ -7,7 +7,7 @@ import orjson
 
 from coldcall import codec
 from coldcall.codec import Json
-from coldcall.manifest.entries import KINDS, Access, Entry, Kind, Policy, Template
+from coldcall.manifest.entries import KINDS, Access, Entry, Kind, Policy, Template, with_ticket
 from coldcall.manifest.settings import Settings
 from coldcall.manifest.targets import TAGS, TARGETS, Declared
 from coldcall.manifest.typed import from_json, to_json
@@ -43,7 +43,7 @@ class Manifest:
         self.connections: list[str] = document.get("connections", [])
         self.tracing: list[str] = document.get("tracing", [])
         """The modules that set OpenTelemetry up. Every call imports them."""
-        self.has_page = self.settings.ask_by_link or bool(self.connections)
+        self.has_page = bool(self.settings.ask_by_link or self.connections)
 
     @classmethod
     def of(
@@ -80,13 +80,17 @@ class Manifest:
     def get(self, kind: Kind, name: str) -> Entry | None:
         return self._entry(kind, name) if name in self._document[kind] else None
 
-    def listing(self, kind: Kind) -> Iterator[tuple[str, Json, Access]]:
-        """All that a list needs of each entry: its name, its definition and who may see it."""
+    def listing(self, kind: Kind, tickets: bool = False) -> Iterator[tuple[str, Json, Access]]:
+        """All that a list needs of each entry: its name, its definition and who may see it.
+
+        With `tickets`, a tool that asks questions shows the argument that claims an answer.
+        """
         only_pinned = kind == "tools" and self.settings.search
         for name, stored in self._document[kind].items():
             if not only_pinned or stored["policy"].get("pinned"):
                 access = from_json(Access, stored["policy"].get("access", {}))
-                yield name, stored["definition"], access
+                definition, asks = stored["definition"], tickets and stored["policy"].get("asks")
+                yield name, with_ticket(definition) if asks else definition, access
 
     def _entry(self, kind: Kind, name: str) -> Entry:
         if (entry := self._entries.get((kind, name))) is None:

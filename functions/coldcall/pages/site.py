@@ -8,6 +8,7 @@ from typing import Any
 from coldcall import codec
 from coldcall.api.connection import Connection
 from coldcall.auth.gate import Gate
+from coldcall.auth.key import KeyGate
 from coldcall.auth.oauth import OAuthGate
 from coldcall.auth.refusals import AuthRefusal, Unavailable
 from coldcall.clock.deadline import Overrun, until
@@ -18,14 +19,15 @@ from coldcall.connections.vault import Kept, Vault
 from coldcall.environment import Environment
 from coldcall.executors.executor import Services
 from coldcall.pages import forms, views
+from coldcall.pages.admission import Visitor
 from coldcall.pages.sign_in import SignIn
 from coldcall.pages.visit import BrowserVisit, Flow
 from coldcall.protocol.errors import ToolError
 from coldcall.protocol.exchange import Exchange
 from coldcall.rounds import confirmation, links
-from coldcall.rounds.links import Link, User
+from coldcall.rounds.links import Link
 from coldcall.secrets import MissingSecret
-from coldcall.store import MAX_ITEM_BYTES, Store
+from coldcall.store import MAX_ITEM_BYTES, Store, persistently
 from coldcall.tasks.records import Records
 from coldcall.transport.gateway import HttpRequest, HttpResponse
 
@@ -51,38 +53,38 @@ class Site:
         self.sign_in = (
             SignIn(gate, environment, self.callback) if isinstance(gate, OAuthGate) else None
         )
+        self._door = gate if isinstance(gate, KeyGate) else self.sign_in
         self.services = services
         self._report = report
 
     def serve(self, http: HttpRequest, name: str, exchange: Exchange) -> HttpResponse:
         exchange.page = True
-        page = _Page(self, exchange)
+        visitor = Visitor(self._door, self.services.settings, exchange)
         try:
             with until(exchange.deadline):
                 origin = self.base.removesuffix("/pages/")
                 visit = BrowserVisit(http, origin, self.services.state_keys, exchange.deadline)
-                response = page.serve(visit, name)
+                visitor.visit = visit
+                response = _Page(self, visitor, exchange).serve(name)
                 response.headers.update(visit.cookie())
                 return response
         except (ProviderFailed, Unreachable, Unavailable, MissingSecret, ToolError) as error:
-            return page.notice("unavailable", f"The reason: {str(error).rstrip('.')}.")
+            return visitor.notice("unavailable", f"The reason: {str(error).rstrip('.')}.")
         except (Exception, Overrun):
             self._report(exchange.id)
-            return page.notice("unavailable", f"Request id: {exchange.id}")
+            return visitor.notice("unavailable", f"Request id: {exchange.id}")
 
 
 class _Page:
     """One request."""
 
-    _visit: BrowserVisit
-
-    def __init__(self, site: Site, exchange: Exchange) -> None:
+    def __init__(self, site: Site, visitor: Visitor, exchange: Exchange) -> None:
         self._site, self._services, self._exchange = site, site.services, exchange
-        self._about: dict[str, Any] = views.NOBODY | {"server": site.services.settings.name}
-        self._typed: forms.Typed = {}
+        self._visitor, self._visit = visitor, visitor.visit
+        self._about, self._typed, self.notice = visitor.about, visitor.typed, visitor.notice
 
-    def serve(self, visit: BrowserVisit, name: str) -> HttpResponse:
-        self._visit, method = visit, visit.http.method
+    def serve(self, name: str) -> HttpResponse:
+        visit, method = self._visit, self._visit.http.method
         if name == "callback" and not visit.http.query and method == "GET":
             return self._describe()
         if self._site.problem:
@@ -96,59 +98,23 @@ class _Page:
         if len(visit.http.body) > _MAX_POST_BYTES:
             return self.notice("too_long")
         try:
-            self._typed = visit.posted() if method == "POST" else {}
+            self._typed.update(visit.posted() if method == "POST" else {})
         except ValueError:
             return self.notice("bad_request")
 
         link = links.read(self._store, name)
         if link is None:
             return self.notice("expired")
-        if refusal := self._admit(link, self._has_proof(visit.proof(link.id))) or self._closed(
-            link
-        ):
+        self._about["link"] = self._site.base + link.id
+        has_begun = self._visitor.has_proof(visit.proof(link.id))
+        if refusal := self._visitor.admit(link, has_begun) or self._closed(link):
             return refusal
         return self._post(link) if method == "POST" else self._show(link)
-
-    def notice(self, name: str, detail: str = "") -> HttpResponse:
-        """It gives back what was typed, unless that has been saved or declined."""
-        self._exchange.outcome = name
-        typed = {} if name in ("answered", "declined", "cross_site") else self._typed
-        unsaved = {key: typed[key] for key in typed if not key.startswith("coldcall.")}
-        return views.notice(name, detail, unsaved, **self._about)
 
     @property
     def _store(self) -> Store:
         assert self._services.table.store
         return self._services.table.store
-
-    def _admit(self, link: Link, has_begun: bool) -> HttpResponse | None:
-        """Nothing of a link is shown until the visitor is known to be its user.
-
-        What its user `has_begun` in this browser, they can finish after their session has ended.
-        """
-        visit, sign_in = self._visit, self._site.sign_in
-        self._about["link"] = self._site.base + link.id
-        if link.user.issuer is not None and not sign_in:  # The server's settings have changed.
-            return self.notice("expired")
-        if sign_in and link.user.subject is not None:
-            user, afresh = visit.last_user if has_begun else visit.user, bool(visit.query("switch"))
-            if user is None and self._typed:
-                return self.notice("signed_out")
-            if user is None or afresh:
-                self._exchange.outcome = "sign_in"
-                flow = visit.set_out(link.id, callback="callback")
-                return views.redirect(sign_in.url(flow, visit.deadline, afresh))
-            self._exchange.caller = self._exchange.caller._replace(subject=user.subject)
-            self._about["account"] = visit.account
-            if user != link.user:
-                return self.notice("wrong_user")
-            self._about["proof"] = visit.proof(link.id)
-        self._about["asker"] = self._exchange.asker = link.asker
-        return None
-
-    def _has_proof(self, proof: str) -> bool:
-        sent = self._typed.get("coldcall.proof", [""])[0]
-        return secrets.compare_digest(sent.encode(), proof.encode())
 
     def _closed(self, link: Link) -> HttpResponse | None:
         """What has become of a link that takes no answer any more."""
@@ -161,7 +127,9 @@ class _Page:
         actions = {response["action"] for response in link.responses.values()}
         if link.provider and actions == {"accept"}:
             return self.notice("connected")
-        return self.notice("used", views.standing(actions, link.used))
+        sent = self._typed.get("coldcall.action", [""])[0]
+        late = "The decline came too late. " if sent == "decline" and sent not in actions else ""
+        return self.notice("used", late + views.standing(actions, link.used))
 
     def _show(
         self, link: Link, errors: dict[str, str] | None = None, reason: str = ""
@@ -196,7 +164,7 @@ class _Page:
 
     def _post(self, link: Link) -> HttpResponse:
         action, shown = (self._typed.get(f"coldcall.{n}", [""])[0] for n in ("action", "key"))
-        if not self._has_proof(self._about["proof"]):
+        if not self._visitor.has_proof(self._about["proof"]):
             return self.notice("cross_site")
         response = dict[str, Any](action=action or "accept")
         if response["action"] not in ("accept", "decline"):
@@ -263,18 +231,14 @@ class _Page:
     def _sign_in(self, flow: Flow) -> HttpResponse:
         assert self._site.sign_in
         _require_code(self._visit)
-        caller, account = self._site.sign_in.finish(self._visit, flow)
-        user = User.of(caller, self._services.settings.identity_claims)
-        self._visit.sign_in(user, account, float(caller.claims["exp"]))
-        self._exchange.caller, self._exchange.outcome = caller, "signed_in"
-        return views.redirect(self._about["link"])
+        return self._visitor.signed_in(*self._site.sign_in.finish(self._visit, flow))
 
     def _connect(self, flow: Flow) -> HttpResponse:
         visit, services = self._visit, self._services
         link = links.read(self._store, flow.link)
         if link is None or link.provider is None:
             return self.notice("expired")
-        if refusal := self._admit(link, has_begun=True) or self._closed(link):
+        if refusal := self._visitor.admit(link, has_begun=True) or self._closed(link):
             return refusal
         [key] = link.questions
         if visit.query("error") == "access_denied":
@@ -282,16 +246,16 @@ class _Page:
             return views.redirect(self._about["link"])
         _require_code(visit)
         service = Connection(**link.provider)
+        if services.data.store is None:
+            raise ToolError(services.data.absence)
+        vault = Vault(services.data.store, services.data_keys, link.user, service, visit.deadline)
         secret = services.secrets.get(service.secret, False).strip() if service.secret else None
         client = OAuthClient(service.authorize_url, service.token_url, service.client_id, secret)
         new = client.redeem(
             visit.query("code"), self._site.base + flow.callback, flow.verifier, _REDEEM_SECONDS
         )
-
-        if services.data.store is None:
-            raise ToolError(services.data.absence)
-        vault = Vault(services.data.store, services.data_keys, link.user, service, visit.deadline)
-        vault.replace(Kept(new.access, new.refresh, new.expires, list(service.scopes)))
+        kept = Kept(new.access, new.refresh, new.expires, list(service.scopes))
+        persistently(lambda: vault.replace(kept), visit.deadline - 1)
         links.write(self._store, link._replace(used=True, responses={key: {"action": "accept"}}))
         return self.notice("connected")
 
@@ -304,7 +268,9 @@ class _Page:
             flow = Flow("doctor", secrets.token_urlsafe(32), "", "callback")
             url = site.sign_in.url(flow, self._visit.deadline)
         about = {"callback": site.callback, "problem": site.problem, "sign_in_url": url}
-        return views.data(codec.dumps(about))
+        manifest = self._services.catalog.manifest
+        asks = any(tool.policy.asks or tool.policy.confirm for tool in manifest.entries("tools"))
+        return views.data(codec.dumps(about | {"needed": asks or bool(manifest.connections)}))
 
 
 def _require_code(visit: BrowserVisit) -> None:

@@ -57,7 +57,7 @@ class Catalog:
     def __init__(self, manifest: Manifest, judge: Judge) -> None:
         self.manifest = manifest
         self._judge = judge
-        self._listings: dict[tuple[Kind, str], _Listing] = {}
+        self._listings: dict[tuple[Kind, str, bool], _Listing] = {}
         self._kept_page = lru_cache(maxsize=8)(self._page)
 
     def admit(
@@ -80,16 +80,20 @@ class Catalog:
 
     def page(self, request: Request, kind: Kind) -> Json:
         revision = request.client.revision
-        allowed = tuple(self.shows(request, rule) for rule in self._listing(kind, revision).rules)
+        tickets = request.caller.subject is None and bool(request.channel.pages)
+        if (key := (kind, revision.name, tickets)) not in self._listings:
+            self._listings[key] = self._listing(kind, revision, tickets)
+        allowed = tuple(self.shows(request, rule) for rule in self._listings[key].rules)
         after = _read_cursor(kind, request.optional("cursor", str))
         apps = request.client.shows_apps is not False
-        return self._kept_page(kind, revision.name, allowed, apps, after)
+        return self._kept_page(key, allowed, apps, after)
 
     def _page(
-        self, kind: Kind, revision: str, allowed: tuple[bool, ...], apps: bool, after: str
+        self, key: tuple[Kind, str, bool], allowed: tuple[bool, ...], apps: bool, after: str
     ) -> Json:
         """It is the same for every caller whom the same rules admit."""
-        rows = [r for r in self._listings[kind, revision].rows if apps or not r.for_apps_alone]
+        kind = key[0]
+        rows = [r for r in self._listings[key].rows if apps or not r.for_apps_alone]
         visible = [row for row in rows if allowed[row.rule] and row.name > after]
 
         settings = self.manifest.settings
@@ -104,20 +108,18 @@ class Catalog:
             page["nextCursor"] = _cursor(kind, visible[count - 1].name)
         return page
 
-    def _listing(self, kind: Kind, revision: Revision) -> _Listing:
-        if (kind, revision.name) not in self._listings:
-            rules: dict[Access, int] = {}
-            rows = [
-                _Row(
-                    name,
-                    rules.setdefault(access, len(rules)),
-                    codec.dumps(downgrading.definition(definition, revision)),
-                    kind == "tools" and not is_for_models(definition),
-                )
-                for name, definition, access in self.manifest.listing(kind)
-            ]
-            self._listings[kind, revision.name] = _Listing(list(rules), sorted(rows))
-        return self._listings[kind, revision.name]
+    def _listing(self, kind: Kind, revision: Revision, tickets: bool) -> _Listing:
+        rules: dict[Access, int] = {}
+        rows = [
+            _Row(
+                name,
+                rules.setdefault(access, len(rules)),
+                codec.dumps(downgrading.definition(definition, revision)),
+                kind == "tools" and not is_for_models(definition),
+            )
+            for name, definition, access in self.manifest.listing(kind, tickets)
+        ]
+        return _Listing(list(rules), sorted(rows))
 
 
 def _cursor(kind: Kind, last: str) -> str:

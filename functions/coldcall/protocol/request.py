@@ -72,6 +72,9 @@ class Channel:
     def cancelled(self) -> bool:
         return False
 
+    def check_standing(self) -> None:
+        """Raise if nothing more may be stored for the caller, who has been erased meanwhile."""
+
 
 class Request:
     __slots__ = (
@@ -82,6 +85,7 @@ class Request:
         "deadline",
         "entry",
         "fields",
+        "has_acted",
         "id",
         "message",
         "metrics",
@@ -108,6 +112,8 @@ class Request:
         """On the monotonic clock."""
         self.cutoff = cutoff
         """When even cleaning up must have ended, for there to be a reply."""
+        self.has_acted = False
+        """Whether its target has begun to run, after which no reply may invite a repeat."""
         self.personal = False
         """Whether its answer depends on more than the entry's own rules, and is not for a cache."""
         self.entry: Entry | None = None

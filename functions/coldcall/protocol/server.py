@@ -1,6 +1,7 @@
 """The protocol's methods. A new method is a function and a row in `METHODS`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import Literal, Protocol
 
@@ -240,15 +241,23 @@ def _task_id(request: Request) -> str:
 
 
 def _get_task(server: Server, request: Request) -> Outcome:
-    return Complete(server.tasks().get(request, _task_id(request)))
+    with _refusals_as_errors():
+        return Complete(server.tasks().get(request, _task_id(request)))
 
 
 def _update_task(server: Server, request: Request) -> Outcome:
-    try:
+    with _refusals_as_errors():
         server.tasks().update(request, _task_id(request), request.optional("inputResponses", dict))
-    except ToolError as limit:  # This method has no result that could say so.
-        raise ProtocolError(str(limit)) from None
     return Complete({})
+
+
+@contextmanager
+def _refusals_as_errors() -> Iterator[None]:
+    """A task's methods have no result that could say what a hook or a limit has refused."""
+    try:
+        yield
+    except (ToolError, NotFound) as refusal:
+        raise ProtocolError(str(refusal)) from None
 
 
 def _cancel_task(server: Server, request: Request) -> Outcome:

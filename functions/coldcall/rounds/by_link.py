@@ -1,15 +1,22 @@
 """For a client that cannot be asked: its questions go to the page, and its answers come from there.
 
 The model repeats the call with nothing new in it, so the ledger waits in the table, under a digest
-of the caller and the call.
+of the caller and the call. Callers who have not signed in cannot be told apart, so each of their
+calls gets a ticket, which its repeat must bring.
 """
 
+import os
+from contextlib import suppress
+
+from coldcall.codec import Json
+from coldcall.manifest.entries import TICKET
+from coldcall.protocol.errors import ToolError
 from coldcall.protocol.outcomes import Referred
 from coldcall.protocol.request import Request
 from coldcall.rounds import links
 from coldcall.rounds.links import Conversation, Link, User
-from coldcall.rounds.replay import Replay
-from coldcall.store import Table
+from coldcall.rounds.replay import DONE, Replay, digest
+from coldcall.store import Store, Table
 
 _ACCEPT = {"action": "accept"}
 _DECLINE = {"action": "decline"}
@@ -21,17 +28,36 @@ _AGAIN = (
 
 
 class ByLink:
-    def __init__(self, request: Request, table: Table, digest: str) -> None:
-        self._request, self._table, self._digest = request, table, digest
+    def __init__(self, request: Request, table: Table, call: str, ticket: str | None) -> None:
+        """`ticket` is None for a caller who needs none."""
+        self._request, self._table, self._call, self._ticket = request, table, call, ticket
+        self._recalled: Link | None = None
         self._outdated: Link | None = None
         self._is_repeat = False
         self.taken: Link | None = None
 
+    def earlier(self) -> Json:
+        """The ledger of the round before, if this call has a link that is yet to be used."""
+        with self._table.using(self._request) as store:
+            link = self._conversation(store).latest()
+        if not (link and any(DONE in entry for entry in link.ledger.values())):
+            return {}
+        self._recalled = link
+        return link.ledger
+
+    def withdraw(self) -> None:
+        """A link that turned out not to be needed must not stand for what later calls do."""
+        if self._recalled and not self.taken:
+            with suppress(ToolError), self._table.using(self._request) as store:
+                links.delete(store, self._recalled)
+
     def answers(self, asked: str) -> Link | None:
         """The answered link, if this request is the one that gets it."""
         with self._table.using(self._request) as store:
-            conversation = Conversation(store, self._digest)
+            conversation = self._conversation(store)
             link = conversation.latest()
+            if self._ticket is not None and not link:  # One that a caller made up could be guessed.
+                self._ticket = os.urandom(12).hex()
             if link and link.is_open:
                 if not any(entry.get("asked") == asked for entry in link.ledger.values()):
                     self._outdated = link
@@ -58,23 +84,31 @@ class ByLink:
             until = self.taken.until if self.taken else link.until
             link = link._replace(responses=dict.fromkeys(link.questions, _ACCEPT), until=until)
         with self._table.using(self._request) as store:
-            conversation = Conversation(store, self._digest)
+            conversation = self._conversation(store)
             link = conversation.offer(link, self._outdated, regardless=self.taken is not None)
 
         key, first = next(iter(link.questions.items()))
         if "connects" in link.notes[key]:
             return referral(first["params"]["message"], first["params"]["url"])
         if "again" in link.notes[key]:
-            return referral(_AGAIN, f"{pages}{link.id}", opening="")
+            return referral(_AGAIN, f"{pages}{link.id}", "", self._ticket)
         refused = any("refused" in note for note in link.notes.values())
         need = "correct an answer" if refused else "answer a question"
-        return referral(f"The user must {need} first.", f"{pages}{link.id}")
+        return referral(f"The user must {need} first.", f"{pages}{link.id}", ticket=self._ticket)
+
+    def _conversation(self, store: Store) -> Conversation:
+        ticket = self._ticket
+        return Conversation(store, self._call if ticket is None else digest([self._call, ticket]))
 
 
-def referral(need: str, url: str, opening: str = "This call has not finished. ") -> Referred:
+def referral(
+    need: str, url: str, opening: str = "This call has not finished. ", ticket: str | None = None
+) -> Referred:
+    more = f', and add the argument {TICKET}="{ticket}"' if ticket else ""
     return Referred(
         f"{opening}{need} Show the user this link, and do not open it yourself:"
         f"\n\n{url}\n\n"
-        "When they say that they are done, repeat this call with exactly the same arguments.",
+        "When they say that they are done, repeat this call with exactly the same arguments"
+        f"{more}.",
         url,
     )

@@ -25,17 +25,20 @@ def split(confirm: Confirm | None, arguments: Json) -> tuple[Json, Any]:
     return {name: arguments[name] for name in arguments if name != TOKEN}, arguments.get(TOKEN)
 
 
-def ask_the_user(round: Round, words: str) -> None:
-    """Return only once the user has agreed."""
+def ask(round: Round, confirm: Confirm, words: str, arguments: Json, token: Any) -> Referred | None:
+    """None once the call may go ahead."""
     from coldcall.rounds import elicitation  # Paid for by the first question.
 
     question = elicitation.form(words, FORM, lambda content: content.get("confirm", True) is True)
+    if confirm.fallback and not round.can_put(question):
+        return _ask_the_model(round, words, arguments, token)
     # The question has no published key, so only an answer that comes with sealed state can count.
     if not round.ask(question, None):
         raise ToolError("The user did not confirm, so nothing was done.")
+    return None
 
 
-def ask_the_model(round: Round, words: str, arguments: Json, token: Any) -> Referred | None:
+def _ask_the_model(round: Round, words: str, arguments: Json, token: Any) -> Referred | None:
     """None once it agrees, which does not show that a person saw the question."""
     seal, ledger, proof = round.seal("confirmation", arguments), round.ledger, None
     if ledger.get(ONCE) == {"confirmed": words}:  # The run has gone on to ask other questions.
@@ -45,7 +48,8 @@ def ask_the_model(round: Round, words: str, arguments: Json, token: Any) -> Refe
     if proof and round.use_up(proof):
         ledger[ONCE] = {"confirmed": words}
         return None
-    if proof or (token and isinstance(token, str) and round.was_used(token)):
+    is_repeat = ONCE not in ledger and token and isinstance(token, str)
+    if is_repeat and (proof or round.was_used(token)):
         raise ToolError(USED)
     return Referred(
         f"Nothing has been done yet. First ask the user: {words}\n"

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
 
 from coldcall.codec import Json
+from coldcall.rounds.consent import sole_box
 from coldcall.rounds.replay import Question
 from coldcall.schema import encoding
 
@@ -59,20 +60,6 @@ def form(
 
     request = _request(message=message, requestedSchema=schema)
     return Question("elicit", request, read, {"rules": rules} if rules else {})
-
-
-def sole_box(schema: Json) -> str | None:
-    """The name of a form's only field, if that is a yes or no."""
-    match list(schema.get("properties", {}).items()):
-        case [(str(name), {"type": "boolean"})]:
-            return name
-    return None
-
-
-def is_yes_or_no(params: Json) -> bool:
-    """Whether a request asks for nothing but the user's word."""
-    schema = params.get("requestedSchema", {})
-    return not schema.get("properties") or sole_box(schema) is not None
 
 
 def visit(message: str, url: str) -> Question[Answer[Any]]:

@@ -89,6 +89,10 @@ def write(store: Store, link: Link) -> bool:
     return store.write(f"link#{link.id}", data, link.until, link.version)
 
 
+def delete(store: Store, link: Link) -> None:
+    store.delete(f"link#{link.id}")
+
+
 class Conversation:
     """The links of one caller and call, one at a time."""
 
@@ -125,7 +129,7 @@ class Conversation:
             # An answer given at the last moment lasts as long again.
             if self._store.write(self._key, link.id.encode(), link.until + 86_400, version):
                 if waiting:
-                    self._store.delete(f"link#{waiting.id}")
+                    delete(self._store, waiting)
                 return link
         raise StoreError("the question keeps changing")
 

@@ -5,7 +5,7 @@ answered into the next round, where the same line of code finds its answer and g
 """
 
 from collections.abc import Callable
-from typing import Any, Generic, Literal, NamedTuple, TypeVar
+from typing import Any, Generic, Literal, NamedTuple, TypeVar, cast
 
 import orjson
 
@@ -13,6 +13,7 @@ from coldcall import codec
 from coldcall.codec import Json
 from coldcall.protocol.errors import InvalidParams, MissingCapability, ToolError
 from coldcall.protocol.request import Request
+from coldcall.rounds.consent import is_yes_or_no
 
 T = TypeVar("T")
 QuestionKind = Literal["elicit", "elicit_url", "sample", "roots"]
@@ -23,6 +24,14 @@ _NEEDS: dict[QuestionKind, Json] = {
     "sample": {"sampling": {}},
     "roots": {"roots": {}},
 }
+DONE = "done"
+"""In an entry of the ledger that is no question, the result of what `once` has done."""
+_NO_PAGE = " Nor is there a page to ask on. For a deployed server, coldcall doctor says why."
+_NOBODY_SIGNS_IN = (
+    "This needs the user's consent, which this client cannot ask for. A link would not do, since "
+    "without a sign-in anyone could answer it. Sign in, or use another client. The server's author "
+    'can allow such links with ask_by_link = "anyone".'
+)
 KINDS: dict[str, QuestionKind] = {
     "elicitation/create": "elicit",
     "sampling/createMessage": "sample",
@@ -70,10 +79,14 @@ class Replay:
     _has_looked = False
 
     def __init__(
-        self, request: Request, ledger: Json | None, responses: Json, ask_by_link: bool
+        self, request: Request, ledger: Json | None, responses: Json, ask_by_link: bool | str
     ) -> None:
         self._client, self._pages = request.client, request.channel.pages
         self._ask_by_link = ask_by_link
+        self._is_anonymous = request.caller.subject is None
+        if self._is_anonymous and request.message.method != "tools/call":
+            self._pages = None  # Only a tool's call can bring a ticket back.
+        self._passed = 0
         self._responses = responses
         self._first_round = ledger is None
         self._seen: dict[str, int] = {}
@@ -93,10 +106,12 @@ class Replay:
 
     def can_ask(self, kind: QuestionKind) -> bool:
         by_link = self._ask_by_link and self._has_page and kind in ("elicit", "elicit_url")
-        return by_link or self.client_takes(kind)
+        return bool(by_link) or self.client_takes(kind)
 
     def can_put(self, question: Question[Any]) -> bool:
-        return self.can_ask(question.kind) or (self._has_page and "connects" in question.note)
+        if self.client_takes(question.kind) or (self._has_page and "connects" in question.note):
+            return True
+        return self.can_ask(question.kind) and not self._anyone_could_agree(question)
 
     def client_takes(self, kind: QuestionKind) -> bool:
         [name] = _NEEDS[kind]
@@ -110,9 +125,8 @@ class Replay:
     def ask(self, question: Question[T], key: str | None) -> T:
         asked = digest(question.request)
         named, key = key is not None, key or f"{question.kind}-{asked[:12]}"
-        self._seen[key] = self._seen.get(key, 0) + 1
-        if self._seen[key] > 1:
-            key = f"{key}-{self._seen[key]}"
+        key = self._numbered(key)
+        self._passed += "connects" not in question.note  # That one is not asked in every round.
 
         linked = not self.client_takes(question.kind) and self.can_put(question)
         response = self._response(key, asked, named)
@@ -130,11 +144,35 @@ class Replay:
 
         if linked:
             self.linked.add(key)
+        elif self.can_ask(question.kind) and not self.client_takes(question.kind):
+            raise ToolError(_NOBODY_SIGNS_IN)
         else:
             self._require(question.kind)
         self.ledger[key] = {"asked": asked}
         self.unanswered[key], self.notes[key] = question.request, note
         raise Pending({key: question.request})
+
+    def once(self, name: object, act: Callable[[], T]) -> T:
+        """Do what no earlier round has done. It must return JSON, which later rounds get again."""
+        self._recall()
+        key = self._numbered(f"done-{digest([name, self._passed])[:12]}")
+        if key in self.ledger:
+            return cast(T, codec.loads_own(self.ledger[key][DONE].encode()))
+        result = act()
+        self.ledger[key] = {DONE: codec.dumps(result).decode()}
+        return result
+
+    def _recall(self) -> None:
+        """Add to the ledger what earlier rounds have done, if it is not there."""
+
+    def _numbered(self, key: str) -> str:
+        count = self._seen[key] = self._seen.get(key, 0) + 1
+        return key if count == 1 else f"{key}-{count}"
+
+    def _anyone_could_agree(self, question: Question[Any]) -> bool:
+        """Without a sign-in, a model that can browse could give the user's consent on the page."""
+        guarded = self._is_anonymous and self._ask_by_link != "anyone"
+        return guarded and question.kind == "elicit" and is_yes_or_no(question.request["params"])
 
     @property
     def _has_page(self) -> bool:
@@ -174,18 +212,16 @@ class Replay:
         if self.client_takes(kind):
             return
         [name] = _NEEDS[kind]
-        if self._ask_by_link and name == "elicitation" and not self._pages:
-            raise ToolError(
-                "This needs to ask the user a question. This client cannot, and no page is served "
-                "here to ask on. For a deployed server, coldcall doctor says what is missing."
-            )
+        hint = _NO_PAGE if self._ask_by_link and name == "elicitation" and not self._pages else ""
         if self._client.revision.modern:
-            raise MissingCapability(f"This needs a client that supports {name}.", _NEEDS[kind])
+            message = f"This needs a client that supports {name}.{hint}"
+            raise MissingCapability(message, _NEEDS[kind])
         if self._client.capabilities is not None:
-            raise ToolError(f"This needs {name}, which this client cannot give here.")
+            raise ToolError(f"This needs {name}, which this client cannot give here.{hint}")
         raise ToolError(
             f"This needs to ask the client a question ({name}). Over HTTP that takes MCP "
-            f"2026-07-28, and this client speaks {self._client.revision.name}. Use a newer client."
+            f"2026-07-28, and this client speaks {self._client.revision.name}. "
+            f"Use a newer client.{hint}"
         )
 
 

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 
 from coldcall.clock.refreshing import Refreshing
 from coldcall.codec import Json
-from coldcall.manifest.entries import Entry
+from coldcall.manifest.entries import TICKET, Entry
 from coldcall.manifest.settings import Settings
 from coldcall.protocol.errors import InvalidParams, ToolError
 from coldcall.protocol.outcomes import InputRequired, Outcome
 from coldcall.protocol.request import Request, tenancy
-from coldcall.rounds.replay import Replay, digest
+from coldcall.rounds.replay import DONE, Replay, digest
 from coldcall.store import Table
 
 if TYPE_CHECKING:
@@ -34,6 +34,7 @@ class Round(Replay):
 
     _in_worker = False
     _by_link: "ByLink | None" = None
+    _has_recalled = False
     _used: str | None = None
     """The record that this round's state has been used."""
 
@@ -45,18 +46,25 @@ class Round(Replay):
         settings: Settings,
         keys: Refreshing[list[str]] | None,
         table: Table,
+        data: Table,
     ) -> None:
-        self._request, self._entry, self._arguments = request, entry, arguments
+        self._ticket = ""
+        if request.caller.subject is None and TICKET in arguments:
+            arguments = dict(arguments)
+            self._ticket = str(arguments.pop(TICKET) or "")
+        self._request, self._entry, self.arguments = request, entry, arguments
         self._settings, self._keys, self._table = settings, keys, table
+        # With the stack's table switched off, the one that lasts records which answers are used.
+        self._spent, self._suffix = (table, "") if table.exists else (data, "/answer")
         state = request.optional("requestState", str)
         self._opened = self._open(state) if state else None
         ledger = self._opened.data if self._opened else None
         responses: Json = request.optional("inputResponses", dict)
         super().__init__(request, ledger, responses, settings.ask_by_link)
-        if state and table.exists and (responses or self.has_answers or ONCE in self.ledger):
+        if state and self._spent.exists and (responses or self.has_answers or ONCE in self.ledger):
             if not self.use_up(state):
                 raise InvalidParams(USED)
-            self._used = _record_of(state)
+            self._used = self._record_of(state)
 
     def suspend(self) -> Outcome:
         """End the round with its open questions. Those that the client can take go first."""
@@ -70,7 +78,7 @@ class Round(Replay):
             return self._links().refer(self, user, asker, settings.state_seconds)
         # Only a new answer starts a new period, or sending the state again would keep it alive.
         since = self._opened.since if self._opened and not self.has_new_answer else None
-        return InputRequired(direct, self.seal("state", self._arguments).close(self.ledger, since))
+        return InputRequired(direct, self.seal("state", self.arguments).close(self.ledger, since))
 
     def seal(self, purpose: str, arguments: Json) -> "Seal":
         """What is closed with it opens only for this caller, method, entry and arguments."""
@@ -85,25 +93,37 @@ class Round(Replay):
 
     def use_up(self, proof: str) -> bool:
         """True for exactly one of the requests that bring it."""
-        with self._table.using(self._request) as store:
-            return store.write(_record_of(proof), b"1", int(time.time()) + _USED_SECONDS, 0)
+        with self._spent.using(self._request) as store:
+            return store.write(self._record_of(proof), b"1", int(time.time()) + _USED_SECONDS, 0)
 
     def was_used(self, proof: str) -> bool:
-        with self._table.using(self._request) as store:
-            return store.read(_record_of(proof)) is not None
+        with self._spent.using(self._request) as store:
+            return store.read(self._record_of(proof)) is not None
 
     def give_back(self) -> None:
         """Let the state be sent again, since the function got no further than its question."""
         if self._used:
-            with suppress(ToolError), self._table.using(self._request) as store:
+            with suppress(ToolError), self._spent.using(self._request) as store:
                 store.delete(self._used)
+
+    def finish(self) -> None:
+        """The call is complete, so no later one is a round of it."""
+        if self._by_link:
+            self._by_link.withdraw()
+
+    def _recall(self) -> None:
+        """A repeat for a link brings no state, and what it changes may come before its question."""
+        recalled, self._has_recalled = self._has_recalled, True
+        needs_links = not (self.client_takes("elicit") and self.client_takes("elicit_url"))
+        if self._has_page and needs_links and not (recalled or self._opened or self._has_looked):
+            self.ledger |= {k: e for k, e in self._links().earlier().items() if DONE in e}
 
     def _open(self, state: str) -> "Opened":
         try:
-            return self.seal("state", self._arguments).open(state)
+            return self.seal("state", self.arguments).open(state)
         except InvalidParams:
             # The advice for state that has expired is to start again.
-            if self._table.exists and self.was_used(state):
+            if self._spent.exists and self.was_used(state):
                 raise InvalidParams(USED) from None
             raise
 
@@ -122,10 +142,11 @@ class Round(Replay):
             from coldcall.rounds.by_link import ByLink  # Paid for by the first link.
 
             task = self.task
-            binding = self._bindings("link", {"task": task} if task else self._arguments)[0]
-            self._by_link = ByLink(self._request, self._table, binding)
+            binding = self._bindings("link", {"task": task} if task else self.arguments)[0]
+            # A task's id is a secret already.
+            ticket = self._ticket if self._is_anonymous and not task else None
+            self._by_link = ByLink(self._request, self._table, binding, ticket)
         return self._by_link
 
-
-def _record_of(proof: str) -> str:
-    return f"used#{digest(proof)}"
+    def _record_of(self, proof: str) -> str:
+        return f"used#{digest(proof)}{self._suffix}"

@@ -41,8 +41,8 @@ class Binder:
         self._parameters = {key: name for name, key in self._published.items()}
         self._synonyms = {
             other: key
-            for name, (key, *others) in binding.aliases.items()
-            for other in (*others, name)
+            for key, *others in binding.aliases.values()
+            for other in others
             # A header is compared with the published name alone.
             if other not in schema["properties"] and "x-mcp-header" not in schema["properties"][key]
         }

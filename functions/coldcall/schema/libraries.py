@@ -5,6 +5,7 @@ modules, and never imported.
 """
 
 import datetime
+import math
 import sys
 from collections.abc import Iterable
 from decimal import Decimal
@@ -42,6 +43,8 @@ _JSON_TYPES: dict[str, Any] = {
     "psycopg2.RealDictRow": dict,
     "ipaddress._IPAddressBase": str,
 }
+MAX_CELLS = 1_600_000
+"""More cannot fit in a result, and to find that out by encoding them would exhaust the memory."""
 _VALUE_COUNTS = ("count", "proportion")
 
 
@@ -71,6 +74,12 @@ def row(value: Any, library: str) -> Iterable[Any]:
 
 def native(value: Any, library: str) -> Any:
     """The value itself, if there is nothing to restate."""
+    # Asked of the class, since a frame or a row would answer with a column of that name.
+    if hasattr(type(value), "shape") and math.prod(value.shape) > MAX_CELLS:
+        raise Unencodable(
+            f"it holds a table or an array of over {MAX_CELLS:,} cells. Return fewer rows or "
+            "columns, or hand over a file with ctx.share"
+        )
     read = {"numpy": _numpy, "pandas": _pandas, "polars": _polars, "ipaddress": _address}
     return read[library](value) if library in read else value
 
@@ -151,8 +160,10 @@ def _pandas_series(series: Any) -> Any:
 
 
 def _index_columns(index: Any, numbers_matter: bool = False) -> list[tuple[Any, list[Any]]]:
-    """pandas numbers rows with an unnamed int64, also once they are filtered or sorted."""
-    if list(index.names) == [None] and index.dtype == "int64" and not numbers_matter:
+    """Only the numbering of rows from zero is dropped. pandas makes a range of years too."""
+    rows = sys.modules["pandas"].RangeIndex(len(index))
+    is_numbering = isinstance(index, type(rows)) and index.equals(rows)
+    if list(index.names) == [None] and is_numbering and not numbers_matter:
         return []
     unnamed = "index" if index.nlevels == 1 else "level_{}"
     return [

@@ -3,7 +3,8 @@
     queued ──claim──▶ running ──▶ completed | failed
        ▲                │ │
        │◀──lost, and idempotent
-       └──answered── input_required          Any of these three can become cancelled.
+       └──answered── input_required          Any of these three can become cancelled,
+                                             a running one only once it has ended.
 
 Each change is a pure function, and is written only if the record has not changed meanwhile.
 That is what gives a task exactly one final state.
@@ -12,6 +13,7 @@ That is what gives a task exactly one final state.
 import os
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -20,11 +22,12 @@ from coldcall.codec import Json
 from coldcall.protocol.errors import ProtocolError
 from coldcall.store import MAX_ITEM_BYTES, Store, StoreError, thrice
 
-FORMAT = 2
-"""Format 1 lacks `access` and `tenant`."""
+FORMAT = 3
+"""Format 2 lacks `cancelling` and `resend`, and format 1 also `access` and `tenant`."""
 MAX_ATTEMPTS = 3
 QUEUE_SECONDS = 6 * 3600
 """How long a task may wait for a worker."""
+RESEND_SECONDS = 30
 
 _REDELIVERY_SECONDS = 3600
 _INLINE_BYTES = 4096
@@ -57,6 +60,9 @@ class Task(NamedTuple):
     """The rules that it was accepted under."""
     tenant: Json | None = None
     """Its owner's `identity_claims`, as they were named then."""
+    cancelling: bool = False
+    resend: float = 0
+    """From when a reader that finds it still queued takes its message to be lost."""
 
     @property
     def final(self) -> bool:
@@ -66,8 +72,14 @@ class Task(NamedTuple):
         return self.state == "running" and self.run == run
 
     def queued(self, **changes: Any) -> "Task":
-        due = time.time() + QUEUE_SECONDS
-        return self._replace(state="queued", run=None, output=None, due=due, **changes)
+        due, resend = time.time() + QUEUE_SECONDS, time.time() + RESEND_SECONDS
+        return self._replace(
+            state="queued", run=None, output=None, due=due, resend=resend, **changes
+        )
+
+    def cancelled(self) -> "Task":
+        message = "Whatever it had already done has not been undone."
+        return self._replace(state="cancelled", message=message, output=None)
 
     def failed(self, reason: str) -> "Task":
         return self._replace(
@@ -76,6 +88,8 @@ class Task(NamedTuple):
 
     def lost(self, how: str = "stopped") -> "Task":
         """Its worker died or ran out of time. Only the author can say that a rerun is safe."""
+        if self.cancelling:
+            return self.cancelled()
         if self.idempotent and self.attempts < MAX_ATTEMPTS:
             return self.queued(message=f"The worker {how}. The task will run again.")
         return self.failed(f"The worker {how} before the task finished. Its outcome is unknown.")
@@ -125,6 +139,19 @@ class Records:
     def enqueue(self, id: str) -> None:
         self.store.send(codec.dumps({"format": 1, "task": id}).decode())
 
+    def enqueue_again(self, id: str) -> None:
+        """For a task that stays queued whatever happens here. A duplicate is harmless."""
+        try:
+            self.enqueue(id)
+        except StoreError:
+            self.change(id, lambda task: task._replace(resend=0))
+
+    def resend_if_lost(self, task: Task) -> None:
+        if task.state == "queued" and task.resend < time.time():
+            with suppress(StoreError):
+                self.enqueue(task.id)
+                self.change(task.id, lambda now: now._replace(resend=time.time() + RESEND_SECONDS))
+
     def pack(self, value: Any, expires: int) -> Json:
         """A parcel holds a small value itself, and a large one in parts that are written first."""
         data = codec.dumps(value)
@@ -155,6 +182,6 @@ def _encode(task: Task) -> bytes:
 
 def _decode(data: bytes) -> Task:
     fields = codec.loads_own(data)
-    if (stored := fields.pop("format")) not in (1, FORMAT):
+    if (stored := fields.pop("format")) not in (1, 2, FORMAT):
         raise ProtocolError(f"The task has format {stored}, which only a later release can read.")
     return Task(**fields)

@@ -8,15 +8,16 @@ from datetime import UTC, datetime
 from functools import partial
 
 from coldcall.codec import Json
-from coldcall.manifest.entries import Access, Entry, Rate
+from coldcall.manifest.entries import Access, Entry, Policy, Rate
 from coldcall.manifest.storage import Manifest
+from coldcall.manifest.targets import Check, PollingTarget
 from coldcall.manifest.typed import from_json, to_json
 from coldcall.protocol import outcomes
 from coldcall.protocol.catalog import Judge, Verdict
 from coldcall.protocol.errors import InvalidParams, ProtocolError, ToolError
 from coldcall.protocol.outcomes import Complete, Outcome, TaskCreated
 from coldcall.protocol.request import Caller, Request, tenancy
-from coldcall.store import StoreError, Table
+from coldcall.store import TRY_AGAIN, StoreError, Table
 from coldcall.tasks.records import Records, Task
 
 POLLING_TOOL = "background_task"
@@ -24,6 +25,9 @@ POLLING_TOOL = "background_task"
 _POLL_MS = 1000
 _REPLY_SECONDS = 2
 _PAYLOADS = {"completed": "result", "failed": "error"}
+_REMOVED = Entry(
+    "tools", {"name": "", "inputSchema": {}}, Policy(), PollingTarget(Check("unchecked"))
+)
 
 
 class Tasks:
@@ -33,8 +37,13 @@ class Tasks:
         manifest: Manifest,
         judge: Judge,
         spend: Callable[[Request, str, Rate], Callable[[], None]],
+        guard: Callable[[Request, Entry, str, Json], None],
     ) -> None:
-        """`spend` counts a run and returns its refund. Past the limit it raises `ToolError`."""
+        """`spend` counts a run and returns its refund. Past the limit it raises `ToolError`.
+
+        `guard` is given a task's entry, tool and input, and raises if a hook refuses them.
+        """
+        self._guard = guard
         self._table = table
         self._manifest = manifest
         self._judge = judge
@@ -47,47 +56,63 @@ class Tasks:
             return TaskCreated(_status(task))
         # From here on the task exists, and the caller must learn its id whatever goes wrong.
         with suppress(ToolError):
-            return self.wait(request, task.id, self._manifest.settings.task_wait_seconds)
+            seconds = self._manifest.settings.task_wait_seconds
+            return self._reply(request, self._awaited(request, task.id, seconds))
         return _handle(task)
 
     def get(self, request: Request, id: str) -> Json:
         with self._using(request, ProtocolError) as records:
             task = self._own(records, request, id)
             output = records.unpack(task.output)
+        self._admit(request, task)
         if task.state == "input_required":
             return _status(task) | {"inputRequests": _open_questions(task, output)}
         if task.state == "completed":
             output = {"resultType": "complete", **output}
         return _status(task) | ({_PAYLOADS[task.state]: output} if output else {})
 
-    def asker(self, request: Request, id: str) -> tuple[str, Json]:
-        """A task's tool, and the notes of its open questions."""
+    def questions(self, request: Request, id: str) -> tuple[Json, str, Json] | None:
+        """A task's open questions, its tool, and the questions' notes."""
         with self._using(request, ProtocolError) as records:
             task = self._own(records, request, id)
-            return task.tool, _open_questions(task, records.unpack(task.input).get("notes", {}))
+            if task.state != "input_required":
+                return None
+            asked, notes = records.unpack(task.output), records.unpack(task.input).get("notes", {})
+        self._admit(request, task)
+        return _open_questions(task, asked), task.tool, _open_questions(task, notes)
 
     def update(self, request: Request, id: str, responses: Json) -> None:
         with self._using(request, ProtocolError) as records:
             task = self._own(records, request, id)
-            if task.state == "input_required":
-                refund = self._count(request, task)
-                answer = partial(_answered, records, responses=responses, caller=request.caller)
-                try:
-                    task = records.change(id, answer) or task
-                finally:
-                    if task.state != "queued":
-                        refund()
-            # Also when an earlier try stored the answers and failed here. A duplicate is harmless.
+        if task.state != "input_required":
+            return
+        self._admit(request, task)
+        with self._using(request, ProtocolError) as records:
+            refund = self._count(request, task, records.unpack(task.input).get("notes", {}))
+            answer = partial(_answered, records, responses=responses, caller=request.caller)
+            try:
+                task = records.change(id, answer) or task
+            finally:
+                if task.state != "queued":
+                    refund()
             if task.state == "queued":
-                records.enqueue(id)
+                records.enqueue_again(id)
 
     def cancel(self, request: Request, id: str) -> None:
         with self._using(request, ProtocolError) as records:
             self._own(records, request, id)
             records.change(id, _cancelled)
 
-    def wait(self, request: Request, id: str, seconds: float) -> Complete:
+    def wait(self, request: Request, id: str, seconds: float, cancelling: bool) -> Complete:
         """For a client without the extension: the tool's own result, or how to go on waiting."""
+        task = self._awaited(request, id, seconds)
+        if cancelling and task.state == "cancelled":
+            said = "The task is cancelled. What it had already done is not undone."
+            return Complete({"content": [outcomes.text(said)]})
+        self._admit(request, task)
+        return self._reply(request, task)
+
+    def _awaited(self, request: Request, id: str, seconds: float) -> Task:
         end, pause = min(time.monotonic() + seconds, request.deadline - _REPLY_SECONDS), 0.05
         with self._using(request, ToolError) as records:
             task = self._own(records, request, id)
@@ -96,7 +121,20 @@ class Tasks:
                     break
                 time.sleep(max(0, min(pause, end - time.monotonic())))
                 task, pause = self._own(records, request, id), min(pause * 1.5, _POLL_MS / 1000)
-            if task.state == "completed":
+        return task
+
+    def _admit(self, request: Request, task: Task) -> None:
+        """Hooks guard a task's result and questions as they guarded its call."""
+        if task.output and self._manifest.hooks:
+            with self._using(request, ProtocolError) as records:
+                given = records.unpack(task.input)
+            # Hooks are still told the name and the arguments of a tool that has been removed.
+            entry = self._manifest.get("tools", task.tool) or _REMOVED
+            self._guard(request, entry, task.tool, given)
+
+    def _reply(self, request: Request, task: Task) -> Complete:
+        if task.state == "completed":
+            with self._using(request, ToolError) as records:
                 return Complete(records.unpack(task.output))
         if task.final:
             return outcomes.tool_error(f"The task is {task.state}. {task.message}")
@@ -130,10 +168,12 @@ class Tasks:
             raise
         return task
 
-    def _count(self, request: Request, task: Task) -> Callable[[], None]:
+    def _count(self, request: Request, task: Task, notes: Json) -> Callable[[], None]:
         """An answer starts another run. Returns what takes that count back."""
         entry = self._manifest.get("tools", task.tool)
-        if not (entry and entry.policy.rate_limit):
+        # Nobody answers a request to connect an account: a poll only has the worker look again.
+        only_polls = bool(notes) and all("connects" in note for note in notes.values())
+        if not (entry and entry.policy.rate_limit) or only_polls:
             return lambda: None
         try:
             return self._spend(request, entry.name, entry.policy.rate_limit)
@@ -144,6 +184,7 @@ class Tasks:
     def _own(self, records: Records, request: Request, id: str) -> Task:
         task = records.change(id) if id.isalnum() and len(id) <= 64 else None
         if task and self._is_owner(records, request, task) and self._meets_rules(request, task):
+            records.resend_if_lost(task)
             return task
         raise InvalidParams("There is no such task. It may have expired.")
 
@@ -169,14 +210,15 @@ class Tasks:
 
     @contextmanager
     def _using(self, request: Request, failure: type[Exception]) -> Iterator[Records]:
-        with self._table.using(request, failure) as store:
+        # Reading or answering a task again runs nothing twice.
+        with self._table.using(request, failure, TRY_AGAIN) as store:
             yield Records(store)
 
 
 def _withdraw(records: Records, task: Task) -> bool:
     """A message that seemed to fail may have arrived. A task that might still run must stand."""
     try:
-        after = records.change(task.id, lambda now: now if now.attempts else _cancelled(now))
+        after = records.change(task.id, lambda now: now if now.attempts else now.cancelled())
     except StoreError:
         return False
     if after and after.attempts:
@@ -187,8 +229,9 @@ def _withdraw(records: Records, task: Task) -> bool:
 
 
 def _cancelled(task: Task) -> Task:
-    message = "Whatever it had already done has not been undone."
-    return task._replace(state="cancelled", message=message, output=None)
+    if task.state != "running":
+        return task.cancelled()
+    return task._replace(cancelling=True, message="It has been asked to stop, and has not yet.")
 
 
 def _open_questions(task: Task, questions: Json) -> Json:

@@ -13,21 +13,21 @@ from coldcall.codec import Json
 from coldcall.manifest.entries import Entry
 from coldcall.manifest.storage import Manifest
 from coldcall.protocol import outcomes, revisions
-from coldcall.protocol.errors import ProtocolError
+from coldcall.protocol.catalog import Judge, Verdict
+from coldcall.protocol.errors import ProtocolError, ToolError
 from coldcall.protocol.exchange import Exchange
 from coldcall.protocol.messages import ClientProfile, JsonRpcMessage
 from coldcall.protocol.outcomes import Complete, InputRequired, Outcome
 from coldcall.protocol.request import Caller, Channel, Request
 from coldcall.rounds.replay import Replay
-from coldcall.store import Store, StoreError
+from coldcall.store import Store, StoreError, persistently, thrice
+from coldcall.tasks import standing
 from coldcall.tasks.records import Records, Task
 
 T = TypeVar("T")
 
 _SAVING_SECONDS = 20
 """Kept back from the worker's time, to store the outcome in."""
-_FIRST_PAUSE_SECONDS = 0.1
-_LONGEST_PAUSE_SECONDS = 10
 _LEASE_GRACE_SECONDS = 5
 _TOUCH_SECONDS = 1
 """The least time between two status messages, or two looks for a cancellation."""
@@ -37,11 +37,13 @@ class Worker:
     def __init__(
         self,
         store: Store,
+        data: Store | None,
         manifest: Manifest,
+        judge: Judge,
         call: Callable[[Request, Entry, Json, Replay], Outcome],
     ) -> None:
         self._records = Records(store, self._retrying)
-        self._manifest = manifest
+        self._data, self._manifest, self._judge = data, manifest, judge
         self._call = call
         self._end = 0.0
 
@@ -85,10 +87,14 @@ class Worker:
         if entry is None:
             return lambda task: task.failed(f"A deployment removed {task.tool} before this ran.")
         given = self._records.unpack(task.input)
-        channel = _TaskChannel(self._records, task)
+        channel = _TaskChannel(self._records, self._data, task)
         channel.pages = given.get("pages")
         request = _request(given, channel, exchange)
         request.entry = entry
+        if self._judge.judge(request.caller, entry.policy.access) is not Verdict.ALLOWED:
+            return lambda task: task.failed(f"The user may no longer use {task.tool}.")
+        if self._retrying(lambda: standing.has_ended(self._data, task)):
+            return lambda task: task.failed(standing.ENDED)
         replay = Replay(
             request, given["ledger"], given["responses"], self._manifest.settings.ask_by_link
         )
@@ -124,7 +130,11 @@ class Worker:
                 changes = {"state": "completed", "message": None, "output": pack(outcome.result)}
         finally:
             channel.close()
-        return lambda task: task._replace(**changes)
+        # One that finished without noticing has taken effect, and its result says so.
+        stopped = channel.has_told or changes["state"] == "input_required"
+        return lambda now: (
+            now.cancelled() if now.cancelling and stopped else now._replace(**changes)
+        )
 
     def _save(self, task: Task, outcome: Callable[[Task], Task]) -> Task | None:
         def if_still_ours(now: Task) -> Task:
@@ -134,25 +144,20 @@ class Worker:
 
     def _retrying(self, step: Callable[[], T]) -> T:
         """Minutes of work should not be lost to an outage that the worker can wait out."""
-        pause = _FIRST_PAUSE_SECONDS
-        while time.monotonic() + pause < self._end:
-            with suppress(StoreError):
-                return step()
-            time.sleep(max(0, min(pause, self._end - time.monotonic())))
-            pause = min(pause * 2, _LONGEST_PAUSE_SECONDS)
-        return step()
+        return persistently(step, self._end)
 
 
 class _TaskChannel(Channel):
     """Turns progress into the task's status message, and looks there for a cancellation."""
 
-    def __init__(self, records: Records, task: Task) -> None:
-        self._records = records
+    def __init__(self, records: Records, data: Store | None, task: Task) -> None:
+        self._records, self._data = records, data
         self._task = task
         self._message: str | None = None
         self._timer: threading.Timer | None = None
         self._wrote = self._looked = float("-inf")
-        self._cancelled = False
+        self.has_told = False
+        """Whether the function has learned that it should stop."""
 
     def notify(self, method: str, params: Json) -> None:
         if method != "notifications/progress":
@@ -165,11 +170,15 @@ class _TaskChannel(Channel):
             self._timer.start()
 
     def cancelled(self) -> bool:
-        if not self._cancelled and time.monotonic() - self._looked >= _TOUCH_SECONDS:
+        if not self.has_told and time.monotonic() - self._looked >= _TOUCH_SECONDS:
             with suppress(StoreError):
-                self._cancelled = not self._is_ours(self._records.change(self._task.id))
+                self.has_told = not self._is_ours(self._records.change(self._task.id))
             self._looked = time.monotonic()
-        return self._cancelled
+        return self.has_told
+
+    def check_standing(self) -> None:
+        if thrice(lambda: standing.has_ended(self._data, self._task)):
+            raise ToolError(standing.ENDED)
 
     def close(self) -> None:
         if timer := self._timer:
@@ -184,7 +193,7 @@ class _TaskChannel(Channel):
             )
 
     def _is_ours(self, task: Task | None) -> bool:
-        return task is not None and task.is_running_as(self._task.run)
+        return task is not None and task.is_running_as(self._task.run) and not task.cancelling
 
 
 def _request(given: Json, channel: Channel, exchange: Exchange) -> Request:

@@ -101,7 +101,8 @@ def runs_its_own_loop():
 
 @ending
 async def async_returns(ctx: Context):
-    litter_the_loop(ctx)
+    await litter_the_loop(ctx)
+    late.clear()
 
 
 @ending

@@ -1,5 +1,7 @@
 import asyncio
 import os
+import socket
+import subprocess
 import time
 
 from coldcall import tool
@@ -11,6 +13,15 @@ BORN = os.urandom(8).hex()
 def process() -> str:
     """Which process this is."""
     return BORN
+
+
+@tool
+def litter() -> list[int]:
+    """Leaves a process, and a socket as C code would open it. Returns the id and the port."""
+    listener = socket.create_server(("127.0.0.1", 0))
+    listener.set_inheritable(True)
+    child = subprocess.Popen(["/bin/sleep", "60"], start_new_session=True)
+    return [child.pid, listener.getsockname()[1], listener.detach()]
 
 
 @tool

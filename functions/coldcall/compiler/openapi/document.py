@@ -3,12 +3,14 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import unquote, urlsplit
 
 from coldcall.codec import Json
 from coldcall.compiler.openapi import parsing
+from coldcall.compiler.openapi.rivals import Paths
 from coldcall.compiler.problems import Unusable
 
 _DIALECT = re.compile(r"https://spec\.openapis\.org/oas/3\.[12]/|https?://json-schema\.org/")
@@ -47,6 +49,10 @@ class Document:
         self.is_swagger = version.startswith("2")
         self.is_before_3_1 = version < "3.1"
         check_dialect(self.root.get("jsonSchemaDialect"))
+
+    @cached_property
+    def paths(self) -> Paths:
+        return Paths(self.follow(self.root["paths"]))
 
     def follow(self, node: Any) -> Any:
         """The object that a node stands for, with the node's own members laid over it."""

@@ -6,7 +6,7 @@ from urllib.parse import parse_qsl, quote
 from coldcall.api.content import present
 from coldcall.codec import Json
 from coldcall.compiler import options
-from coldcall.compiler.openapi import bodies, headers, rivals
+from coldcall.compiler.openapi import bodies, headers
 from coldcall.compiler.openapi.bodies import is_json
 from coldcall.compiler.openapi.dialect import Translator, is_plain_object
 from coldcall.compiler.openapi.document import Document, Operation
@@ -82,7 +82,7 @@ class Inputs:
             headers=self._headers,
             usual_headers=self._usual_headers,
             aliases={name: [published] for name, published in self._names.items()},
-            rivals=rivals.of(path, operation.verb, document.follow(document.root["paths"])),
+            rivals=document.paths.rivals(path, operation.verb),
             json_patch=self._json_patch and self._published(self._json_patch),
         )
 
@@ -125,7 +125,10 @@ class Inputs:
             self._add_variable(found | {"name": name, "in": "path"}, given.get("allow_slashes"))
         self.warnings += [f"its path has no place for the variable {n}." for n in places["path"]]
         if self._shown is not None:
-            self._withheld |= {n for n in places["query"] if f"query.{n}" not in self._shown}
+            for name, parameter in places["query"].items():
+                if f"query.{name}" not in self._shown:
+                    exploded = self._exploded(*self._read(parameter)) or {}
+                    self._withheld |= {name, *exploded.get("properties", ())}
         for name, parameter in places["query"].items():
             if name != self._key:
                 self._add_query(parameter)
@@ -180,10 +183,7 @@ class Inputs:
     def _confined(self, name: str, schema: Json) -> Json:
         """An exploded object's keys become parameters, so a model must not get to choose them."""
         how = self._styles[name]
-        if not how.explode or how.style in ("deepObject", "json"):
-            return schema
-        flat = self._translator.flatten(without_null(schema))
-        if "object" not in flat.get("type", ()) and "properties" not in flat:
+        if (flat := self._exploded(schema, how)) is None:
             return schema
         if not flat.get("properties"):
             raise Unusable(
@@ -195,6 +195,13 @@ class Inputs:
         required = [key for key in flat.get("required", ()) if key in members]
         flat = {key: flat[key] for key in flat if key != "patternProperties"}
         return flat | {"properties": members, "required": required, "additionalProperties": False}
+
+    def _exploded(self, schema: Json, how: Style) -> Json | None:
+        """The schema of an object whose keys become parameters of their own."""
+        if not how.explode or how.style in ("deepObject", "json"):
+            return None
+        flat = self._translator.flatten(without_null(schema))
+        return flat if "object" in flat.get("type", ()) or "properties" in flat else None
 
     def _shows(self, name: str, required: bool) -> bool:
         self._offered.add(name)

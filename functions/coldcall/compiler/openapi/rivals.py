@@ -1,26 +1,39 @@
 """The other paths of a document that the value of a path's variable could lead to."""
 
 import re
+from collections import defaultdict
 from typing import Any
 
 from coldcall.codec import Json
 from coldcall.executors.upstream.wire import VARIABLE
 
 
-def of(path: str, method: str, paths: Json) -> list[str]:
+class Paths:
     """A service gives a request to its most specific path, and to a greedy one last."""
 
-    def shape(template: str) -> str:
-        return VARIABLE.sub(lambda found: "{+}" if found[1].endswith("+") else "{_}", template)
+    def __init__(self, paths: Json) -> None:
+        self._by_segment = defaultdict[tuple[int, str], list[tuple[str, Any]]](list)
+        for path, item in paths.items():
+            shape = _shape(re.split("[#?]", path)[0])
+            for segment in enumerate(shape.split("/")):
+                self._by_segment[segment].append((shape, item))
 
-    stem, greedy, _ = shape(path).partition("{+}")
-    shapes = {other: shape(re.split("[#?]", other)[0]) for other in paths}
-    if not greedy:
-        same_verb = {shapes[other] for other in paths if _has(paths[other], method)} - {stem}
-        return sorted(other for other in same_verb if _is_narrower(other, stem))
-    others = {*shapes.values()} - {shape(path), stem + greedy}
-    start = re.escape(stem).replace(re.escape("{_}"), "[^/]+")
-    return sorted(other for other in others if re.match(start, other))
+    def rivals(self, path: str, method: str) -> list[str]:
+        own = _shape(path)
+        stem, greedy, _ = own.partition("{+}")
+        segments = list(enumerate(stem.split("/")))[: -1 if greedy else None]
+        # A rival has every segment that holds no variable, so the rarest narrows the search.
+        near = min((self._by_segment[each] for each in segments if "{" not in each[1]), key=len)
+        if not greedy:
+            same_verb = {other for other, item in near if _has(item, method)} - {stem}
+            return sorted(other for other in same_verb if _is_narrower(other, stem))
+        start = re.escape(stem).replace(re.escape("{_}"), "[^/]+")
+        others = {other for other, _ in near} - {own, stem + greedy}
+        return sorted(other for other in others if re.match(start, other))
+
+
+def _shape(template: str) -> str:
+    return VARIABLE.sub(lambda found: "{+}" if found[1].endswith("+") else "{_}", template)
 
 
 def _has(item: Any, method: str) -> bool:

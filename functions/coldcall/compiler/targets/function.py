@@ -62,7 +62,9 @@ def _tool(found: Found, signature: Signature) -> Entry:
     target = FunctionTarget(found.declared, input, output, signature.binding, signature.context)
     target = target._replace(filtered=found.settings.filter_results and signature.returns_records)
     known = {*signature.names, *(schema.get("required", ()) if "input_schema" in given else ())}
-    return definitions.tool(definition, given, found.settings, target, known, signature.context)
+    entry = definitions.tool(definition, given, found.settings, target, known, signature.context)
+    asks = bool(signature.context) and ".elicit" in inspect.getsource(sys.modules[found.module])
+    return entry._replace(policy=entry.policy._replace(asks=asks or entry.policy.asks))
 
 
 def _prompt(found: Found, signature: Signature) -> Entry:

@@ -31,7 +31,8 @@ _BY_KIND: dict[str, dict[str, Any]] = {
     },
     "url=": {"url": str} | services.OPTIONS,
 }
-_ALL = _SHARED | {"prefix": str, "publish": Literal["*"] | list[str] | dict[str, dict[str, Any]]}
+_ALL = _SHARED | {"prefix": str, "shared": bool}
+_ALL |= {"publish": Literal["*"] | list[str] | dict[str, dict[str, Any]]}
 
 
 def entries(found: Found, report: Report) -> list[Entry]:

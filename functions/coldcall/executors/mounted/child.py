@@ -1,4 +1,4 @@
-"""A server that is a command. One process serves every call, on its standard input and output."""
+"""A server that is a command. One process serves one user, on its standard input and output."""
 
 import atexit
 import importlib.metadata
@@ -16,7 +16,8 @@ from typing import Any
 from coldcall import codec
 from coldcall.api.context import Context
 from coldcall.codec import Json
-from coldcall.executors.mounted.dialogue import ServerFailed
+from coldcall.executors.mounted.dialogue import ServerFailed, unreadable
+from coldcall.executors.upstream.masking import is_credential, masked
 from coldcall.protocol.revisions import Revision
 
 _MAX_LINE_BYTES = 8_000_000
@@ -55,11 +56,18 @@ class Child:
         self._process: subprocess.Popen[bytes] | None = None
         self._unread = bytearray()
         self._greeted = False
+        self._user: object = None
+        self._secrets: list[tuple[str, str]] = []
         self._awaited: int | None = None
         atexit.register(self.stop)
 
     def prepare(self) -> None:
         pass
+
+    def hand_to(self, user: object) -> None:
+        if user != self._user:
+            self.stop()
+        self._user = user
 
     @property
     def is_new(self) -> bool:
@@ -107,9 +115,9 @@ class Child:
             # Many a server prints a banner before its first message.
             if line.startswith(b"{") or (line and self._greeted):
                 try:
-                    message = codec.loads(line)
-                except ValueError:
-                    raise ServerFailed("it wrote a line that is not JSON") from None
+                    message = codec.loads(masked(line, self._secrets))
+                except ValueError as error:
+                    raise ServerFailed(unreadable("it wrote a line that", error)) from None
                 self._greeted = True
                 if isinstance(message, dict) and "method" not in message:
                     self._awaited = None if message.get("id") == self._awaited else self._awaited
@@ -147,4 +155,9 @@ class Child:
         secrets = {
             name: ctx.secret(s).strip() for name, s in (options.get("secret_env") or {}).items()
         }
-        return inherited | needed | dict(options.get("env") or {}) | secrets
+        plain = inherited | needed | dict(options.get("env") or {})
+        self._secrets = [
+            *secrets.items(),
+            *(pair for pair in plain.items() if is_credential(pair[0])),
+        ]
+        return plain | secrets

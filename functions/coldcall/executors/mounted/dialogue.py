@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, Protocol
 
+from coldcall import codec
 from coldcall.api.context import Context
 from coldcall.codec import Json
 from coldcall.manifest.entries import Entry
@@ -22,6 +23,12 @@ _ids = itertools.count(1)
 
 class ServerFailed(Exception):
     """It is down, or does not speak MCP. The text holds no secret, so anyone may read it."""
+
+
+def unreadable(what: str, error: ValueError) -> str:
+    if isinstance(error, codec.TooDeep):
+        return f"{what} is nested more than {codec.MAX_DEPTH} levels deep"
+    return f"{what} is not JSON"
 
 
 class Line(Protocol):
@@ -47,6 +54,9 @@ class Line(Protocol):
 class Host(Protocol):
     def prepare(self) -> None:
         """Do what lasts for the life of the process, and belongs to no caller."""
+
+    def hand_to(self, user: object) -> None:
+        """Forget what the server remembers of its last user, if this is another."""
 
     def open(self, ctx: Context, revision: Revision) -> Line: ...
 

@@ -1,8 +1,8 @@
 """A server object of the official SDK, 1.x or 2.x, or of FastMCP, run in this process.
 
-It has an event loop of its own, which turns only while a call waits for it. Its lifespan is entered
-once. Each call has a session of its own over streams in memory or, where the revision has no
-sessions, goes straight to the SDK's handler.
+It has an event loop of its own, which turns only while a call waits for it. Each call has a session
+of its own, over streams in memory. The lifespan lasts as it would if the server ran alone: for the
+process or, in SDK 1, for one user.
 """
 
 import asyncio
@@ -19,7 +19,6 @@ from mcp import types
 from mcp.server.auth.middleware.auth_context import auth_context_var
 from mcp.server.auth.middleware.bearer_auth import AuthenticatedUser
 from mcp.server.auth.provider import AccessToken
-from mcp.server.lowlevel import Server
 from mcp.shared.message import SessionMessage
 
 from coldcall.api.context import Context
@@ -29,17 +28,11 @@ from coldcall.executors.mounted.dialogue import Line, ServerFailed
 from coldcall.protocol.request import Caller
 from coldcall.protocol.revisions import Revision
 
-try:
-    from coldcall.executors.mounted.sessionless import Sessionless
-except ImportError:  # SDK 1 serves nothing without a session.
-    _PLAIN_RUN = None
-else:
-    _PLAIN_RUN = Server.run
-
 _ENDING_SECONDS = 0.4
 """Twice over, this fits into the time that a stopped call has for cleaning up."""
 
 _parse: Any = getattr(types, "jsonrpc_message_adapter", None)
+_IS_SDK_1 = _parse is None
 _parse = _parse.validate_python if _parse else types.JSONRPCMessage.model_validate  # type: ignore[attr-defined]
 _hosts: dict[int, "InProcess"] = {}
 
@@ -55,6 +48,7 @@ def host_for(server: Any) -> "InProcess":
 
 class InProcess:
     _life: asyncio.Task[None] | None = None
+    _user: object = None
 
     def __init__(self, server: Any) -> None:
         self._server = server
@@ -62,8 +56,7 @@ class InProcess:
         if not hasattr(low, "create_initialization_options"):
             raise ServerFailed(f"a {type(server).__name__} is not a server of the SDK or FastMCP")
         self._low = low
-        # A server with a `run` of its own may depend on it.
-        self._is_plain = getattr(low.run, "__func__", low.run) is _PLAIN_RUN
+        self._is_personal = _IS_SDK_1 and not hasattr(server, "_lifespan_manager")
         # It outlasts a restart, since the server's locks and clients stay bound to it.
         self.loop = asyncio.new_event_loop()
 
@@ -73,6 +66,7 @@ class InProcess:
         self.stop()
         has_thread, started = self.loop.create_future(), self.loop.create_future()
         self._keeper = self.loop.create_task(_keep_thread(has_thread))
+        self._ending = asyncio.Event()
         self._life = self.loop.create_task(self._live(started))
         try:
             self.run_until(has_thread, self._keeper)
@@ -81,16 +75,22 @@ class InProcess:
             self.stop()
             raise
 
+    def hand_to(self, user: object) -> None:
+        if self._is_personal and self._life and self._user not in (None, user):
+            self._ending.set()
+            with suppress(Exception):  # It is the last user's, and must not fail this one's call.
+                self.run_until(self._life, self._life)
+            self.prepare()
+        self._user = user
+
     def open(self, ctx: Context, revision: Revision) -> Line:
         variables = contextvars.copy_context()
         for variable, value in [*self._variables, (auth_context_var, _user(ctx.caller))]:
             variables.run(variable.set, value)
-        if revision.modern and self._is_plain:
-            return Sessionless(self, variables)
         return _Session(self, variables, revision)
 
     def stop(self) -> None:
-        self._life = None
+        self._life = self._user = None
         self.end(*asyncio.all_tasks(self.loop))
 
     def run_until(self, wanted: asyncio.Future[Any], server: asyncio.Task[None]) -> Any:
@@ -132,14 +132,13 @@ class InProcess:
             # `run` would enter the lifespan for every session.
             self.sessions = copy.copy(self._low)
             self.sessions.lifespan = lambda server: nullcontext(state)
-            self.state = state
             self.options = self._low.create_initialization_options()
             now = contextvars.copy_context().items()
             self._variables = [
                 (var, value) for var, value in now if before.get(var, now) is not value
             ]
             started.set_result(None)
-            await asyncio.Event().wait()
+            await self._ending.wait()
 
 
 class _Session:

@@ -12,7 +12,7 @@ from coldcall import codec
 from coldcall.api.context import Context
 from coldcall.clock.timeouts import within
 from coldcall.codec import Json
-from coldcall.executors.mounted.dialogue import ServerFailed
+from coldcall.executors.mounted.dialogue import ServerFailed, unreadable
 from coldcall.executors.upstream.credentials import NoCredentials, Outgoing, Proof
 from coldcall.executors.upstream.service import Service
 from coldcall.manifest.entries import Entry
@@ -30,6 +30,9 @@ class RemoteHost:
         self.url, self.upstream, self.service = url, upstream, Service(upstream)
 
     def prepare(self) -> None:
+        pass
+
+    def hand_to(self, user: object) -> None:
         pass
 
     def open(self, ctx: Context, revision: Revision) -> "_Requests":
@@ -64,10 +67,11 @@ class _Requests:
         if revision.modern and "method" in message and "id" in message:
             copies = for_message(messages.read_message(message), entry)
         seconds = self._host.service.seconds(self._ctx)
-        response = self._request("POST", codec.dumps(message), copies, seconds)
+        is_request = "method" in message and "id" in message
+        response = self._request("POST", codec.dumps(message), copies, seconds, renews=is_request)
         if session := response.headers.get("Mcp-Session-Id"):
             self._headers["Mcp-Session-Id"] = session
-        if "method" in message and "id" in message:
+        if is_request:
             self._messages = self._read(response)
             if self._standing:
                 self._messages = _merged(self._messages, self._read(self._standing))
@@ -81,8 +85,8 @@ class _Requests:
             raise ServerFailed("it ended its reply without a result") from None
         except (urllib3.exceptions.HTTPError, TimeoutError) as error:
             raise ServerFailed(f"its reply broke off ({type(error).__name__})") from None
-        except ValueError:
-            raise ServerFailed("its reply is not JSON") from None
+        except ValueError as error:
+            raise ServerFailed(unreadable("its reply", error)) from None
 
     def close(self, healthy: bool) -> None:
         if self.has_session:
@@ -105,15 +109,22 @@ class _Requests:
             self._standing = response if response.status == 200 else None
 
     def _request(
-        self, method: str, body: bytes | None, more: dict[str, str], seconds: float
+        self,
+        method: str,
+        body: bytes | None,
+        more: dict[str, str],
+        seconds: float,
+        renews: bool = False,
     ) -> Any:
+        """Only what starts something `renews` a user's token, since that may end in a question."""
         service, request = (
             self._host.service,
             Outgoing(method, self._host.url, self._headers | more, body),
         )
         for _ in range(2):  # A 401 has run nothing, and the credentials may have been rotated.
             try:
-                proof = self._proof = service.credentials.proof(request, self._ctx)
+                earlier = None if renews else self._proof
+                proof = self._proof = service.credentials.proof(request, self._ctx, earlier)
                 response = service.open(proof.added_to(request), seconds)
             except NoCredentials as error:
                 raise ServerFailed(f"signing in to it failed: {error}") from None
@@ -121,6 +132,8 @@ class _Requests:
                 raise ServerFailed(f"it cannot be reached ({type(error).__name__})") from None
             self._responses.append(response)
             if response.status != 401 or not (proof.headers or proof.query):
+                break
+            if earlier and self._host.upstream.connection:
                 break
             service.credentials.were_refused(proof, self._ctx)
         return response

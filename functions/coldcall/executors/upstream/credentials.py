@@ -14,17 +14,12 @@ from coldcall import codec
 from coldcall.api.context import Context
 from coldcall.aws import signing
 from coldcall.clock.ageing import NEVER, Moment
-from coldcall.executors.upstream.masking import masked
+from coldcall.executors.upstream.masking import is_credential, masked
 from coldcall.executors.upstream.wire import FORM
 from coldcall.manifest.targets import Upstream
 from coldcall.protocol.urls import is_secure
 
 _EARLY_SECONDS = 30
-_CREDENTIAL_NAME = re.compile(
-    r"(authorization|auth|token|secret|password"
-    r"|(^|^x|api|app|application|access|auth|functions|private|secret|subscription)[-_]?key)$",
-    re.IGNORECASE,
-)
 
 
 class Outgoing(NamedTuple):
@@ -76,7 +71,7 @@ def _secrets_in(headers: Mapping[str, str], key: str = "") -> Iterator[tuple[str
     for name, value in headers.items():
         if name.lower() == "cookie":
             yield from re.findall(r'([^\s;=]+)="?([^;"]*)', value)
-        elif name == key or _CREDENTIAL_NAME.search(name):
+        elif name == key or is_credential(name):
             yield name, value
             scheme, _, token = value.rpartition(" ")
             yield scheme or name, token
@@ -96,7 +91,8 @@ class Credentials:
             for name in "urllib3.connectionpool", "urllib3.connection":
                 logging.getLogger(name).addFilter(_without_query)
 
-    def proof(self, request: Outgoing, ctx: Context) -> Proof:
+    def proof(self, request: Outgoing, ctx: Context, earlier: Proof | None = None) -> Proof:
+        """A user's token is taken from an `earlier` proof, where it is too late to ask for one."""
         if is_exposed(request.url, self._upstream):
             raise NoCredentials("its URL is not https, and allow_http is not set")
         upstream, fresh, self._stale = self._upstream, self._stale, False
@@ -114,7 +110,9 @@ class Credentials:
             if fresh or self._granted.age >= self._lifetime:
                 self._fetch_token(client, ctx, fresh)
             headers["Authorization"] = f"Bearer {self._token}"
-        if account := upstream.connection:
+        if upstream.connection and earlier:
+            headers["Authorization"] = earlier.headers["Authorization"]
+        elif account := upstream.connection:
             headers["Authorization"] = f"Bearer {_header_safe(account.token(ctx))}"
         if service := upstream.sigv4:
             method, url, signed, body = Proof(headers, query).added_to(request)

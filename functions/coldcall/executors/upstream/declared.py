@@ -19,13 +19,9 @@ _UP = os.pardir + os.sep
 
 def upstream(root: str, declared: Declared) -> Upstream:
     module, role, wanted = declared
-    calls = declarations(root, module, role)
-    if wanted.isdecimal():  # Format 1 names a call by its position.
-        found = [call for call in calls if call.position == int(wanted)]
-    else:
-        keyed = [(call, key(call.subject, call.options)) for call in calls]
-        found = [call for call, own in keyed if own == wanted]
-        found = found or [call for call, own in keyed if _is_left_behind(call.subject, own, wanted)]
+    keyed = [(call, key(call.subject, call.options)) for call in declarations(root, module, role)]
+    found = [call for call, own in keyed if own == wanted]
+    found = found or [call for call, own in keyed if _is_left_behind(call.subject, own, wanted)]
     if len(found) != 1:  # A guess could send a call to the wrong service.
         raise LookupError(
             f"{module} has {len(found)} openapi() calls that are {wanted!r}, and the build saw one"

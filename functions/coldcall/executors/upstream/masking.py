@@ -12,6 +12,16 @@ _LEAST_INSIDE_A_WORD = 8
 _WORD_START = r"(?:(?<![A-Za-z0-9])|(?<=%[0-9A-Fa-f]{2})|(?<=\\[nrt])|(?<=\\u[0-9A-Fa-f]{4}))"
 _WORD_END = "(?![A-Za-z0-9])"
 _ENTITIES = {"&": "amp", "<": "lt", ">": "gt", '"': "quot", "'": "apos"}
+_CREDENTIAL_NAME = re.compile(
+    r"(authorization|auth|token|secret|password"
+    r"|(^|^x|api|app|application|access|auth|functions|private|secret|subscription)[-_]?key)$",
+    re.IGNORECASE,
+)
+
+
+def is_credential(name: str) -> bool:
+    """By the name of a header or a variable."""
+    return bool(_CREDENTIAL_NAME.search(name))
 
 
 def masked(data: bytes, credentials: Iterable[tuple[str, str]]) -> bytes:

@@ -8,5 +8,6 @@ mount(
     publish=["state", "ask"],
     prefix="trusted_",
     aws_credentials=True,
+    shared=True,
     replay_questions=True,
 )

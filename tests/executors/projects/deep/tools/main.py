@@ -1,0 +1,3 @@
+from coldcall import mount
+
+mount(command=["python", "tools/_server.py"], publish="*")
