@@ -17,10 +17,10 @@ test: install
 	$(BIN)/pytest -q $(TEST_FLAGS)
 
 install: $(INSTALLER)/bin/uv ## Bring uv.lock and .venv up to date
-	@PYTHONPATH=$(COLDCALL) $(INSTALLER)/bin/python -P -m coldcall.compiler.virtualenv
+	@PYTHONPATH=$(COLDCALL) $(INSTALLER)/bin/python -P -m coldcall.tooling.build.virtualenv
 
 deploy: install ## sam build and sam deploy. The first time, it asks for your e-mail address
-	@$(BIN)/python -P -m coldcall.cli.deploying
+	@$(BIN)/coldcall deploy
 
 # sam build calls these.
 build-McpFunction: install

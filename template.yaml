@@ -247,6 +247,7 @@ Rules:
 Conditions:
   UsesCognito: !Equals [!Ref Auth, cognito]
   HasPool: !Equals [!Ref KeepUserPool, "true"]
+  IsOpen: !Equals [!Ref Auth, none]
   UsesKey: !Equals [!Ref Auth, key]
   UsesTokens: !Or [!Condition UsesCognito, !Equals [!Ref Auth, oauth]]
   UsesPoolKeys: !And [!Condition UsesCognito, !Equals [!Ref JwksUrl, ""]]
@@ -419,6 +420,10 @@ Resources:
       Role: !GetAtt Role.Arn
       MemorySize: !Ref WorkerMemorySize
       Timeout: 900
+      Environment:
+        Variables: # It judges each task again, and checks no token.
+          COLDCALL_AUTH: !If [IsOpen, none, ""]
+          COLDCALL_REQUIRED_GROUPS: !Ref RequiredGroups
 
   WorkerSource:
     Type: AWS::Lambda::EventSourceMapping

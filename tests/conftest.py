@@ -5,8 +5,8 @@ import time
 import pytest
 
 from browser import Provider
-from coldcall.aws import clients
-from coldcall.local.store import LocalStore
+from coldcall.core.aws import clients
+from coldcall.tooling.local.sqlite import LocalStore
 from servers import Issuer, SecretsManager
 from support import CLOSED_URL, Endpoint, copy_project
 
@@ -90,7 +90,7 @@ def advance(monkeypatch):
 @pytest.fixture
 def with_page(serve, tmp_path, monkeypatch):
     """Serve a project behind an issuer that people can sign in with. Repeats do not wait."""
-    monkeypatch.setattr("coldcall.rounds.links.WAIT_SECONDS", 0)
+    monkeypatch.setattr("coldcall.core.questions.links.WAIT_SECONDS", 0)
     with Provider() as issuer:
         issuer.jwt = True
 

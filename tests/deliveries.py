@@ -1,8 +1,8 @@
 """A stack whose queue is delivered by hand, and whose store fails on demand."""
 
-from coldcall.local.events import LambdaContext, queue_event
-from coldcall.local.store import LocalStore
-from coldcall.store import StoreError
+from coldcall.core.storage.table import StoreError
+from coldcall.tooling.local.events import LambdaContext, queue_event
+from coldcall.tooling.local.sqlite import LocalStore
 from support import META, Endpoint
 
 TASKS = {"extensions": {META + "tasks": {}}, "elicitation": {}}

@@ -12,17 +12,16 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["coldcall"]):
-    import coldcall.belongings.values
-    import coldcall.executors.route
-    import coldcall.pages.site
-    import coldcall.rounds.sealing
-    import coldcall.search.index  # noqa: F401
+    import coldcall.core.questions.sealing
+    import coldcall.features.openapi.executor
+    import coldcall.features.pages.site
+    import coldcall.features.search.index  # noqa: F401
     from coldcall import Caller
-    from coldcall.auth.gate import FixedGate
-    from coldcall.local.events import http_event
-    from coldcall.local.files import Folder
-    from coldcall.local.store import LocalStore
-    from coldcall.rounds import links
+    from coldcall.core.auth.gate import FixedGate
+    from coldcall.core.questions import links
+    from coldcall.tooling.local.events import http_event
+    from coldcall.tooling.local.files import Folder
+    from coldcall.tooling.local.sqlite import LocalStore
     from servers import Loopback
     from support import REPOSITORY, Endpoint, copy_project, request
 

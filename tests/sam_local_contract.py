@@ -1,14 +1,14 @@
-"""What works under `sam local`: tests/containers runs it with SAM, tests/sam_local without."""
+"""What works under `sam local`: tests/containers runs it with SAM, and tooling/ without."""
 
 import json
 from urllib.parse import parse_qsl, urlsplit
 
 from browser import Browser, link_in
-from coldcall.local.events import http_event
+from coldcall.tooling.local.events import http_event
 from deliveries import TASKS
 from support import LEGACY, REPOSITORY, Reply, Speaker, eventually
 
-KINDS = REPOSITORY / "tests/sam_local/projects/kinds.py"
+KINDS = REPOSITORY / "tests/tooling/sam_local/projects/kinds.py"
 SECRET = 'k "é" \\ 7d1f03'
 ENV_FILE = f"COLDCALL_SECRET_API_KEY='{SECRET}'\nOTHER=not-passed-on\n"
 

@@ -3,7 +3,7 @@
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-from coldcall.store import MAX_ITEM_BYTES, Item
+from coldcall.core.storage.table import MAX_ITEM_BYTES, Item
 
 LATER = int(time.time()) + 3600
 

@@ -14,10 +14,10 @@ import urllib.request
 from contextlib import contextmanager
 from pathlib import Path
 
-from coldcall.compiler.manifest import compile_project
+from coldcall.compiler.compilation import compile_project
+from coldcall.core.manifest.document import Manifest
 from coldcall.handler import Application
-from coldcall.local.events import LambdaContext, http_event
-from coldcall.manifest.storage import Manifest
+from coldcall.tooling.local.events import LambdaContext, http_event
 
 REPOSITORY = Path(__file__).parent.parent
 MODERN = "2026-07-28"

@@ -7,8 +7,9 @@ import sys
 import pytest
 
 import coldcall
-from coldcall.compiler import options, stack
-from coldcall.manifest.settings import Settings
+from coldcall.compiler import options
+from coldcall.core.manifest.settings import Settings
+from coldcall.tooling.build import stack
 from manual import PAGES, examples, write_examples
 from support import REPOSITORY, problems
 
@@ -33,7 +34,7 @@ def test_links_lead_somewhere():
 
 
 def test_every_public_name_is_documented():
-    variables = (REPOSITORY / "functions/coldcall/environment.py").read_text()
+    variables = (REPOSITORY / "functions/coldcall/core/environment.py").read_text()
     members = [name for name in vars(coldcall.Context) if not name.startswith("_")]
     expected = {
         "reference": [

@@ -6,6 +6,7 @@ from collections import Counter
 
 import pytest
 
+from coldcall.core.services import resolve
 from support import REPOSITORY
 
 PACKAGE = REPOSITORY / "functions" / "coldcall"
@@ -14,26 +15,10 @@ TREES = {
     for path in PACKAGE.rglob("*.py")
 }
 
+CORE = """codec environment secrets clock manifest protocol schema content aws storage questions
+auth services api instances calls functions transport application"""
 # From the inside out. Each may import those before it.
-LAYERS = [
-    *("codec", "environment", "secrets", "clock", "manifest", "protocol", "schema", "store"),
-    "search",
-    *(
-        "rounds",
-        "belongings",
-        "api",
-        "connections",
-        "tasks",
-        "aws",
-        "executors",
-        "calls",
-        "auth",
-        "transport",
-        "pages",
-        "application",
-    ),
-    *("__init__", "compiler", "local", "handler", "testing", "cli", "__main__"),
-]
+FLOORS = [*(f"core.{room}" for room in CORE.split()), "compiler", "features", "tooling", "top"]
 WITHOUT_IO = {"os", "socket", "subprocess", "threading", "signal", "http", "urllib3"}
 
 
@@ -51,23 +36,44 @@ def own_imports(module):
     return {name if name in TREES else name.rpartition(".")[0] for name in names} - {""}
 
 
-@pytest.mark.parametrize("layer", sorted({module.split(".")[0] for module in TREES}))
-def test_a_layer_imports_only_those_inside_it(layer):
-    modules = [module for module in TREES if module.split(".")[0] == layer]
-    inner = {name.split(".")[0] for module in modules for name in own_imports(module)}
-    assert inner <= set(LAYERS[: LAYERS.index(layer) + 1])
+def room_of(module):
+    return ".".join(module.split(".")[:2])
+
+
+def floor_of(module):
+    return next((f for f in FLOORS if f"{module}.".startswith(f"{f}.")), "top")
+
+
+@pytest.mark.parametrize("floor", FLOORS)
+def test_a_floor_imports_only_those_inside_it(floor):
+    modules = [module for module in TREES if floor_of(module) == floor]
+    allowed = FLOORS[: FLOORS.index(floor) + 1]
+    assert [(m, n) for m in modules for n in own_imports(m) if floor_of(n) not in allowed] == []
     libraries = {name.split(".")[0] for module in modules for name in imported_by(module)}
-    assert layer == "aws" or not libraries & {"boto3", "botocore"}
-    assert layer != "protocol" or not libraries & WITHOUT_IO
+    assert floor in ("core.aws", "tooling") or not libraries & {"boto3", "botocore"}
+    assert floor != "core.protocol" or not libraries & WITHOUT_IO
 
 
-def test_no_files_form_a_cycle():
+def test_no_files_and_no_features_form_a_cycle():
     graph = {module: own_imports(module) for module in TREES}
-    assert "calls.pipeline" in graph["application"]
+    assert "core.calls.pipeline" in graph["core.application"]
     graphlib.TopologicalSorter(graph).prepare()
+    features = graphlib.TopologicalSorter()
+    for module in filter(lambda module: floor_of(module) == "features", graph):
+        features.add(room_of(module), *set(map(room_of, graph[module])) - {room_of(module)})
+    features.prepare()
 
 
 def test_no_class_name_is_used_twice():
     nodes = [node for tree in TREES.values() for node in ast.walk(tree)]
     names = Counter(node.name for node in nodes if isinstance(node, ast.ClassDef))
     assert [name for name, count in names.items() if count > 1] == []
+
+
+def test_all_that_the_features_wire_in_exists(serve):
+    wiring = serve().manifest.wiring
+    wired = [
+        *wiring.parts.values(),
+        *(w[0] for w in (*wiring.methods.values(), *wiring.paths.values())),
+    ]
+    assert len(wired) > 10 and all(callable(resolve(reference)) for reference in wired)

@@ -4,78 +4,56 @@ import importlib
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from coldcall.api.call import Call
-    from coldcall.api.connection import connection
-    from coldcall.api.content import (
-        Audio,
-        EmbeddedResource,
-        Image,
-        Message,
-        ResourceLink,
-        ToolResult,
-    )
-    from coldcall.api.context import Context
-    from coldcall.api.declarations import after_call, before_call, on_error, prompt, resource, tool
-    from coldcall.api.instances import per_instance
-    from coldcall.api.mount import mount
-    from coldcall.api.openapi import openapi
-    from coldcall.api.questions import Root, Sample
-    from coldcall.protocol.errors import NotFound, ProtocolError, ToolError
-    from coldcall.protocol.request import Caller
-    from coldcall.rounds.elicitation import Answer
-    from coldcall.schema.header import Header
-
-__all__ = [
-    "Answer",
-    "Audio",
-    "Call",
-    "Caller",
-    "Context",
-    "EmbeddedResource",
-    "Header",
-    "Image",
-    "Message",
-    "NotFound",
-    "ProtocolError",
-    "ResourceLink",
-    "Root",
-    "Sample",
-    "ToolError",
-    "ToolResult",
-    "after_call",
-    "before_call",
-    "connection",
-    "mount",
-    "on_error",
-    "openapi",
-    "per_instance",
-    "prompt",
-    "resource",
-    "tool",
-]
+    from coldcall.core.api.call import Call as Call
+    from coldcall.core.api.context import Context as Context
+    from coldcall.core.api.declarations import after_call as after_call
+    from coldcall.core.api.declarations import before_call as before_call
+    from coldcall.core.api.declarations import on_error as on_error
+    from coldcall.core.api.declarations import prompt as prompt
+    from coldcall.core.api.declarations import resource as resource
+    from coldcall.core.api.declarations import tool as tool
+    from coldcall.core.content.blocks import Audio as Audio
+    from coldcall.core.content.blocks import EmbeddedResource as EmbeddedResource
+    from coldcall.core.content.blocks import Image as Image
+    from coldcall.core.content.blocks import Message as Message
+    from coldcall.core.content.blocks import ResourceLink as ResourceLink
+    from coldcall.core.content.blocks import ToolResult as ToolResult
+    from coldcall.core.instances.keeping import per_instance as per_instance
+    from coldcall.core.protocol.errors import NotFound as NotFound
+    from coldcall.core.protocol.errors import ProtocolError as ProtocolError
+    from coldcall.core.protocol.errors import ToolError as ToolError
+    from coldcall.core.protocol.request import Caller as Caller
+    from coldcall.core.questions.elicitation import Answer as Answer
+    from coldcall.core.questions.sampling import Root as Root
+    from coldcall.core.questions.sampling import Sample as Sample
+    from coldcall.core.schema.header import Header as Header
+    from coldcall.features.connections.api import connection as connection
+    from coldcall.features.mounts.api import mount as mount
+    from coldcall.features.openapi.api import openapi as openapi
 
 _HOMES = {
-    "api.connection": ("connection",),
-    "api.call": ("Call",),
-    "api.content": ("Audio", "EmbeddedResource", "Image", "Message", "ResourceLink", "ToolResult"),
-    "api.context": ("Context",),
-    "api.declarations": ("after_call", "before_call", "on_error", "prompt", "resource", "tool"),
-    "api.instances": ("per_instance",),
-    "api.mount": ("mount",),
-    "api.openapi": ("openapi",),
-    "api.questions": ("Root", "Sample"),
-    "protocol.errors": ("NotFound", "ProtocolError", "ToolError"),
-    "protocol.request": ("Caller",),
-    "rounds.elicitation": ("Answer",),
-    "schema.header": ("Header",),
+    "core.api.call": "Call",
+    "core.api.context": "Context",
+    "core.api.declarations": "after_call before_call on_error prompt resource tool",
+    "core.content.blocks": "Audio EmbeddedResource Image Message ResourceLink ToolResult",
+    "core.instances.keeping": "per_instance",
+    "core.protocol.errors": "NotFound ProtocolError ToolError",
+    "core.protocol.request": "Caller",
+    "core.questions.elicitation": "Answer",
+    "core.questions.sampling": "Root Sample",
+    "core.schema.header": "Header",
+    "features.connections.api": "connection",
+    "features.mounts.api": "mount",
+    "features.openapi.api": "openapi",
 }
 
 if not TYPE_CHECKING:
+    __all__ = sorted(" ".join(_HOMES.values()).split())
 
     def __getattr__(name):
         """Each name is imported when it is first asked for, so a project pays for those it uses."""
         for module, names in _HOMES.items():
-            if name in names:
+            if name in names.split():
                 return getattr(importlib.import_module(f"coldcall.{module}"), name)
         raise AttributeError(f"module 'coldcall' has no attribute {name!r}")
 

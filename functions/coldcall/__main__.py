@@ -1,5 +1,5 @@
 import sys
 
-from coldcall.cli.main import main
+from coldcall.tooling.cli.main import main
 
 sys.exit(main())

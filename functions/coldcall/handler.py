@@ -10,19 +10,19 @@ from typing import TYPE_CHECKING, Any
 # ruff: noqa: E402
 gc.disable()  # Imports make many objects and no garbage, so looking for it only slows them.
 
-from coldcall.application import Application, request_id_of
-from coldcall.aws.telemetry import Telemetry
-from coldcall.codec import Json
-from coldcall.environment import is_sam_local
-from coldcall.manifest.storage import Manifest
-from coldcall.transport import queue
-from coldcall.transport.http import plain_error
+from coldcall.core.application import Application, request_id_of
+from coldcall.core.aws.telemetry import Telemetry
+from coldcall.core.codec import Json
+from coldcall.core.environment import is_sam_local
+from coldcall.core.manifest.document import Manifest
+from coldcall.core.transport import queue
+from coldcall.core.transport.http import plain_error
 
 gc.freeze()
 gc.enable()
 
 if TYPE_CHECKING:
-    from coldcall.local.sam import SamLocal
+    from coldcall.tooling.local.sam import SamLocal
 
 __all__ = ["lambda_handler"]
 
@@ -36,9 +36,9 @@ def lambda_handler(event: Any, context: Any) -> Json:
             return application.handle(event, context)
         finally:
             if application.spoiled:
-                from coldcall.aws import instance
+                from coldcall.core.aws import restarting
 
-                instance.retire_after_reply(_GIVEN)
+                restarting.retire_after_reply(_GIVEN)
     except Exception:
         request_id = request_id_of(context)
         Telemetry("coldcall").report(request_id)
@@ -56,7 +56,7 @@ def _application() -> "Application | SamLocal":
         site.addsitedir(root)  # Lambda only puts it on the path, which reads no .pth file.
     manifest = Manifest.read(os.path.join(root, "manifest.json"))
     if is_sam_local(os.environ):
-        from coldcall.local.sam import SamLocal  # A deployed function never pays for it.
+        from coldcall.tooling.local.sam import SamLocal  # A deployed function never pays for it.
 
         return SamLocal(root, manifest, os.environ)
     return Application(root, manifest, os.environ)

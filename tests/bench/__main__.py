@@ -10,7 +10,7 @@ from pathlib import Path
 
 from bench import contenders, mounts, report, search
 from bench.network import KEY, Network, certify
-from coldcall.local.events import http_event
+from coldcall.tooling.local.events import http_event
 from support import LEGACY, MODERN, request
 
 COUNTS = (1, 200, 2000)

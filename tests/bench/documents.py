@@ -19,7 +19,7 @@ from urllib.parse import unquote
 
 import yaml
 
-from coldcall.compiler.manifest import compile_project
+from coldcall.compiler.compilation import compile_project
 
 VERBS = ("get", "head", "post", "put", "patch", "delete", "options", "trace", "query")
 MODULE = """from coldcall import openapi

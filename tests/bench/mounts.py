@@ -7,7 +7,7 @@ import statistics
 from collections import defaultdict
 
 from bench import contenders, report
-from coldcall.local.events import http_event
+from coldcall.tooling.local.events import http_event
 from support import LEGACY, MODERN, REPOSITORY, request
 from toolchain import python_bin, run
 

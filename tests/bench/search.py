@@ -7,8 +7,8 @@ import statistics
 from collections import defaultdict
 
 from bench import contenders, report
-from coldcall.local.events import http_event
 from coldcall.testing import Client
+from coldcall.tooling.local.events import http_event
 from support import REPOSITORY, coldcall, request
 from toolchain import python_bin
 

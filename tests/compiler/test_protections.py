@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from coldcall.compiler.manifest import compile_project
+from coldcall.compiler.compilation import compile_project
+from coldcall.core.manifest.document import Manifest
 from coldcall.handler import Application
-from coldcall.manifest.storage import Manifest
 from support import Endpoint, line_of, problems
 
 GUARD = "def guard(call):\n    raise PermissionError\n"

@@ -2,7 +2,7 @@
 
 import pytest
 
-from coldcall.compiler.manifest import compile_project
+from coldcall.compiler.compilation import compile_project
 from support import problems
 
 

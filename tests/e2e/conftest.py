@@ -10,7 +10,7 @@ import pytest
 import yaml
 
 import toolchain
-from coldcall.compiler.stack import read_template
+from coldcall.tooling.build.stack import read_template
 from support import REPOSITORY, Remote
 
 UNKNOWN_TO_MINISTACK = ["Branding", "PageBranding", "ChatClients", "EditorClients", "FirstUser"]
@@ -47,7 +47,7 @@ def built(tmp_path_factory):
     root = toolchain.copy_repository(tmp_path_factory.mktemp("clone"))
     for path in (REPOSITORY / "tests/e2e/dropped").glob("*.*"):
         (root / "tools" / path.name).write_bytes(path.read_bytes())
-    shutil.copy(REPOSITORY / "tests/belongings/projects/keeper.py", root / "tools")
+    shutil.copy(REPOSITORY / "tests/features/state/projects/keeper.py", root / "tools")
     (root / "tools/.env").write_text("SECRET=1")
     settings = (root / "pyproject.toml").read_text()
     (root / "pyproject.toml").write_text(settings.replace('"boto3>', '"humanize",\n"boto3>', 1))

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 import stress
-from coldcall.local.store import LocalStore
+from coldcall.tooling.local.sqlite import LocalStore
 from servers import Issuer
 from support import Endpoint
 

@@ -7,8 +7,8 @@ import uuid
 import pytest
 from mcp import Client
 
-from coldcall.aws import clients
-from coldcall.aws.store import AwsStore
+from coldcall.core.aws import clients
+from coldcall.core.storage.dynamodb import AwsStore
 from store_contract import StoreContract
 from support import META, eventually
 

@@ -6,9 +6,9 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from coldcall.aws import clients
-from coldcall.aws.store import AwsStore
-from coldcall.store import Item
+from coldcall.core.aws import clients
+from coldcall.core.storage.dynamodb import AwsStore
+from coldcall.core.storage.table import Item
 from servers import Loopback
 from store_contract import LATER
 from support import REPOSITORY, Endpoint, copy_project

@@ -5,11 +5,11 @@ import shutil
 import subprocess
 
 import toolchain
-from coldcall.local.events import http_event
 from coldcall.testing import Client
+from coldcall.tooling.local.events import http_event
 from support import REPOSITORY, coldcall, copy_project, request
 
-CATALOGUE = REPOSITORY / "tests/search/projects/catalogue"
+CATALOGUE = REPOSITORY / "tests/features/search/projects/catalogue"
 QUERIES = {
     "will it snow tomorrow": "getWeatherForecast",
     "reimburse a payment": "refund_order",

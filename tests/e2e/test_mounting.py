@@ -14,7 +14,7 @@ from support import CLOSED_URL, REPOSITORY, outcome_of, running
 from toolchain import run
 
 PROJECTS = REPOSITORY / "tests/e2e/projects/mounting"
-LOW_LEVEL = REPOSITORY / "tests/cli/projects/servers/low_level.py"
+LOW_LEVEL = REPOSITORY / "tests/tooling/cli/projects/servers/low_level.py"
 QUIET = {"FASTMCP_CHECK_FOR_UPDATES": "off"}
 REQUIREMENTS = {
     "sdk1": ["mcp-server-calculator==0.2.1", "mcp-server-sqlite==2025.4.25", "mcp==1.30.0"],

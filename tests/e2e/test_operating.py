@@ -9,8 +9,8 @@ import pytest
 import urllib3
 
 from coldcall import Caller
-from coldcall.rounds.replay import digest
-from coldcall.store import FOR_EVER
+from coldcall.core.questions.replay import digest
+from coldcall.core.storage.table import FOR_EVER
 from support import REPOSITORY, outcome_of
 
 PASSWORD = "Correct-horse-1"

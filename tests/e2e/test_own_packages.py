@@ -14,8 +14,8 @@ import pytest
 import uv
 
 import toolchain
-from coldcall.compiler import lock
 from coldcall.compiler.problems import BuildError
+from coldcall.tooling.build import lock
 from servers import Loopback
 from support import REPOSITORY, Remote, coldcall, copy_project, eventually, running
 from toolchain import run

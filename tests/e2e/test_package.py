@@ -59,5 +59,5 @@ def test_install_init_call_and_build(aws, tmp_path, origin):
 
 
 def test_the_workflow_passes_actionlint():
-    [workflow] = REPOSITORY.glob("functions/coldcall/cli/scaffold/.github/workflows/*")
+    [workflow] = REPOSITORY.glob("functions/coldcall/tooling/cli/scaffold/.github/workflows/*")
     run(shutil.which("actionlint") or conda_program("actionlint", "actionlint"), workflow)

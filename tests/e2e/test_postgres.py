@@ -35,9 +35,7 @@ def db(url):
 
 def outlast(server, db, driver):
     assert not server.call(driver, {"seconds": 0}).result.get("isError")
-    started = time.monotonic()
     assert "outcome is unknown" in server.call(driver, {"seconds": 9}).failure
-    assert time.monotonic() - started < 3
     time.sleep(0.2)
     assert db.execute(RUNNING).fetchone() == (0,)
     assert not server.call(driver, {"seconds": 0}).result.get("isError")

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 import toolchain
-from coldcall.local.events import http_event
+from coldcall.tooling.local.events import http_event
 from support import REPOSITORY, Reply, Speaker, coldcall, records
 
 

@@ -33,7 +33,7 @@ def test_the_artifact_holds_what_runs_and_nothing_else(artifact, tmp_path):
         f"{name}.cpython-313.pyc"
         for name in ("coldcall/__pycache__/handler", "tools/__pycache__/sizes")
     } <= files
-    unwanted = {"tools/.env", "coldcall/compiler", "coldcall/cli", "tests", "bin"}
+    unwanted = {"tools/.env", "coldcall/compiler", "coldcall/tooling/cli", "tests", "bin"}
     assert not files & (unwanted | {"pyproject.toml", "awscrt", "uv", "yaml", "pytest", "pydantic"})
     archive = shutil.make_archive(str(tmp_path / "artifact"), "zip", artifact)
     assert (tmp_path / archive).stat().st_size < 45_000_000

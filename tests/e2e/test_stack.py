@@ -7,7 +7,7 @@ import re
 
 import pytest
 
-from coldcall.compiler.stack import read_template
+from coldcall.tooling.build.stack import read_template
 from support import REPOSITORY, coldcall
 from toolchain import python_bin, run, sam
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import toolchain
-from coldcall.compiler.stack import read_template
+from coldcall.tooling.build.stack import read_template
 from manual import blocks
 from support import CLOSED_URL, REPOSITORY, Remote, coldcall
 

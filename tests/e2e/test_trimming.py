@@ -9,8 +9,8 @@ from contextlib import contextmanager
 import pytest
 
 import toolchain
-from coldcall.compiler import cache, trimming
-from coldcall.local.events import http_event
+from coldcall.tooling.build import cache, trimming
+from coldcall.tooling.local.events import http_event
 from support import META, REPOSITORY, Reply, Speaker, coldcall, eventually
 
 PROJECTS = REPOSITORY / "tests/e2e/projects/trimming"

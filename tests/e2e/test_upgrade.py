@@ -12,8 +12,8 @@ from types import SimpleNamespace
 import pytest
 import uv
 
-from coldcall.compiler.stack import read_template
-from coldcall.local.events import http_event, queue_event
+from coldcall.tooling.build.stack import read_template
+from coldcall.tooling.local.events import http_event, queue_event
 from servers import Loopback
 from support import META, REPOSITORY, Remote, Reply, Speaker, command, eventually, running
 from toolchain import run

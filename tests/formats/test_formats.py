@@ -6,10 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from coldcall.handler import Application
-from coldcall.local.events import LambdaContext, queue_event
-from coldcall.local.store import LocalStore
-from coldcall.manifest.storage import Manifest
+from coldcall.tooling.local.events import LambdaContext, queue_event
+from coldcall.tooling.local.sqlite import LocalStore
 from support import META, coldcall
 
 FOLDER = Path(__file__).parent
@@ -39,13 +37,11 @@ def test_state_of_format_1_opens(serve, stored):
     assert serve("released", env={"COLDCALL_STATE_KEY": "k"}).call("ask", {}, extra).text == "ab"
 
 
-@pytest.mark.parametrize("name", ["manifest-1.json", "manifest-2.json"])
-def test_a_manifest_of_each_format_can_be_compared_and_served(serve, name):
-    server = serve("released")
-    assert coldcall(server.root, "check", "--against", FOLDER / name).returncode == 0
-    environ = server.env | {"COLDCALL_STATE_KEY": "k"}
-    server.application = Application(str(server.root), Manifest.read(FOLDER / name), environ)
-    assert server.call("ask", capabilities=CAPABILITIES).result["resultType"] == "input_required"
+@pytest.mark.parametrize("number", [1, 2, 3])
+def test_a_manifest_of_each_format_can_be_compared(project, number):
+    against = "check", "--against", FOLDER / f"manifest-{number}.json"
+    assert coldcall(project("released"), *against).returncode == 0
+    assert "ask: it is gone" in coldcall(project(), *against).stdout
 
 
 def test_a_manifest_of_format_1_with_routes_can_be_compared(project):

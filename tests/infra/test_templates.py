@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from coldcall.compiler.stack import read_template
+from coldcall.tooling.build.stack import read_template
 from support import REPOSITORY
 
 STACK = read_template(REPOSITORY)

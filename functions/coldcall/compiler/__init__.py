@@ -1,1 +1,1 @@
-"""Finds and checks the tools, and makes the manifest and the artifact. Never deployed."""
+"""From a project to its manifest. Never deployed."""

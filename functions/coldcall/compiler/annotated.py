@@ -7,8 +7,8 @@ from collections.abc import Hashable, Iterator
 from contextlib import suppress
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
-from coldcall.api import sdk
-from coldcall.schema import defaults
+from coldcall.core.content import sdk
+from coldcall.core.schema import defaults
 
 # What other frameworks put on a parameter to say that they, and not the caller, supply its value.
 _INJECTORS = {

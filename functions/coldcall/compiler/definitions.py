@@ -5,13 +5,13 @@ import re
 import string
 from collections.abc import Callable
 
-from coldcall.codec import Json
 from coldcall.compiler import explicit_schemas, options, rates
 from coldcall.compiler.problems import Unusable, suggest
-from coldcall.manifest.entries import Confirm, Entry, Policy
-from coldcall.manifest.settings import Settings
-from coldcall.manifest.targets import RouteTarget, Target
-from coldcall.rounds.confirmation import TOKEN
+from coldcall.core.codec import Json
+from coldcall.core.manifest.entries import Confirm, Entry, Policy, Traits
+from coldcall.core.manifest.settings import Settings
+from coldcall.core.manifest.targets import Target
+from coldcall.core.questions.confirmation import TOKEN
 
 PORTABLE_NAME_LENGTH = 48
 """Model APIs take 64 characters, and clients put the server's name in front."""
@@ -31,6 +31,7 @@ def tool(
     settings: Settings,
     target: Target,
     arguments: set[str],
+    traits: Traits,
     context: str | None = None,
 ) -> Entry:
     """A tool's entry, with all that its options say. A confirmation may name its `arguments`."""
@@ -40,7 +41,7 @@ def tool(
     policy = Policy(
         options.access(given),
         headers=explicit_schemas.header_paths(schema),
-        confirm=_confirm(given, arguments, context, isinstance(target, RouteTarget)),
+        confirm=_confirm(given, arguments, context, traits.origin == "document"),
         rate_limit=rates.parse(given.get("rate_limit", settings.rate_limit or "none")),
         background=given.get("background", False),
         pinned=given.get("pinned", False),
@@ -53,10 +54,8 @@ def tool(
         # A client without the extension may get a handle, and would refuse it for not fitting.
         output = target.output._replace(schema=definition.pop("outputSchema", None))
         target = target._replace(output=output)
-    asks = bool(
-        given.get("replay_questions") or (policy.confirm and settings.ask_by_link == "anyone")
-    )
-    return Entry("tools", definition, policy._replace(asks=asks), target)
+    asks = traits.asks or bool(policy.confirm and settings.ask_by_link == "anyone")
+    return Entry("tools", definition, policy, target, traits=traits._replace(asks=asks))
 
 
 def _confirm(given: Json, known: set[str], context: str | None, whole: bool) -> Confirm | None:

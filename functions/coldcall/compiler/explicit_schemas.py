@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 import jsonschema_rs
 
-from coldcall.codec import Json
 from coldcall.compiler.problems import Unusable
-from coldcall.schema.subschemas import walk
+from coldcall.core.codec import Json
+from coldcall.core.schema.subschemas import walk
 
 _TOKEN = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 

@@ -5,8 +5,8 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from coldcall.codec import Json
-from coldcall.manifest.settings import Settings
+from coldcall.core.codec import Json
+from coldcall.core.manifest.settings import Settings
 
 Keys = tuple[str, ...]
 

@@ -6,11 +6,11 @@ import tokenize
 from contextlib import suppress
 from pathlib import Path
 
-from coldcall.api import loading
-from coldcall.api.declarations import HOOK_ROLES
 from coldcall.compiler.problems import Problem
 from coldcall.compiler.scan import Scan
-from coldcall.manifest.targets import Declared
+from coldcall.core.api.declarations import HOOK_ROLES
+from coldcall.core.calls import loading
+from coldcall.core.manifest.targets import Declared
 
 
 def listed(scanned: Scan, root: Path, problems: list[Problem]) -> list[Declared]:

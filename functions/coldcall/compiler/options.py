@@ -1,53 +1,35 @@
 """Checks a decorator's options, and writes the parts that every kind of entry has."""
 
 import re
-from collections.abc import Mapping
-from typing import Annotated, Any, Literal
+from collections.abc import Callable, Mapping
+from typing import Any, Literal, get_args, get_origin, get_type_hints
 
 import msgspec
 
-from coldcall.api.content import present
-from coldcall.codec import Json
 from coldcall.compiler import rates
 from coldcall.compiler.problems import Unusable, suggest
-from coldcall.manifest.entries import Access, Policy
-from coldcall.manifest.settings import Settings
-from coldcall.schema import encoding
+from coldcall.core.api.options import PromptOptions, ResourceOptions, ToolOptions
+from coldcall.core.codec import Json
+from coldcall.core.content.blocks import present
+from coldcall.core.manifest.entries import Access, Policy
+from coldcall.core.manifest.settings import Settings
+from coldcall.core.schema import encoding
 
-ACCESS: dict[str, Any] = {
-    "scopes": list[str],
-    "groups": list[str] | Literal["*"],
-    "anonymous": bool,
-}
-SHARED: dict[str, Any] = ACCESS | {
-    "name": str,
-    "title": str,
-    "description": str,
-    "icons": list[dict[str, Any] | str],
-    "meta": dict[str, Any],
-}
-TOOL: dict[str, Any] = SHARED | {
-    "read_only": bool,
-    "destructive": bool,
-    "idempotent": bool,
-    "open_world": bool,
-    "input_schema": dict[str, Any],
-    "output_schema": dict[str, Any],
-    "confirm": Any,
-    "confirm_fallback": bool,
-    "rate_limit": str,
-    "background": bool | Literal["required"],
-    "ask_first": Any,
-    "pinned": bool,
-}
-PROMPT: dict[str, Any] = SHARED | {"complete": dict[str, Any]}
-RESOURCE: dict[str, Any] = PROMPT | {
-    "uri": str,
-    "mime_type": str,
-    "annotations": dict[str, Any],
-    "cache_seconds": Annotated[int, msgspec.Meta(ge=0)],
-    "cache_scope": Literal["private", "public"],
-}
+
+def table(declared: type, **looser: Any) -> dict[str, Any]:
+    """By name, the type that each option is checked against. A function is checked by its user."""
+    hints = get_type_hints(declared, include_extras=True)
+    return {name: _without_functions(hint) for name, hint in hints.items()} | looser
+
+
+def _without_functions(hint: Any) -> Any:
+    if get_origin(hint) is Mapping:
+        return dict[get_args(hint)[0], _without_functions(get_args(hint)[1])]  # type: ignore[misc]
+    origins: list[object] = [get_origin(part) for part in (hint, *get_args(hint))]
+    return Any if Callable in origins else hint
+
+
+TOOL, PROMPT, RESOURCE = table(ToolOptions), table(PromptOptions), table(ResourceOptions, uri=str)
 
 _SCOPE = re.compile(r"[!#-\[\]-~]+")  # RFC 6749, section 3.3
 _UNSET = "A build does not read .env, so a variable's value belongs under [tool.coldcall.env]."
@@ -82,7 +64,7 @@ def check_scopes(declared: Mapping[str, Any]) -> None:
 def _groups(value: Any) -> Any:
     if isinstance(value, str) and value not in ("", "*"):
         raise Unusable(f"groups must be a list, as in groups=[{value!r}].")
-    groups = _convert("groups", value or [], ACCESS["groups"])
+    groups = _convert("groups", value or [], TOOL["groups"])
     if not groups or not all(group.strip() for group in groups):
         remedy = 'Name each group, or write groups="*" to admit all.'
         raise Unusable(f"groups is empty, or holds an empty name. {remedy} {_UNSET}")

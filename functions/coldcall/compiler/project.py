@@ -8,10 +8,10 @@ from typing import Any, NamedTuple, get_args, get_type_hints
 
 import msgspec
 
-from coldcall.codec import Json
 from coldcall.compiler import headings, rates
 from coldcall.compiler.problems import BuildError, Problem, Unusable, suggest
-from coldcall.manifest.settings import Settings
+from coldcall.core.codec import Json
+from coldcall.core.manifest.settings import Settings
 
 FILE = "pyproject.toml"
 

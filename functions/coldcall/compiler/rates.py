@@ -1,7 +1,7 @@
 import re
 
 from coldcall.compiler.problems import Unusable
-from coldcall.manifest.entries import Rate
+from coldcall.core.manifest.entries import Rate
 
 _SECONDS = {"second": 1, "minute": 60, "hour": 3600, "day": 86_400}
 

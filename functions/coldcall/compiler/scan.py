@@ -10,12 +10,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from coldcall.api import loading
-from coldcall.api.declarations import Declaration, declared_in
-from coldcall.compiler import strays
+from coldcall.compiler import unscanned
 from coldcall.compiler.problems import Problem
-from coldcall.manifest.settings import Settings
-from coldcall.manifest.targets import Declared
+from coldcall.core.api.declarations import Declaration, declared_in
+from coldcall.core.calls import loading
+from coldcall.core.manifest.settings import Settings
+from coldcall.core.manifest.targets import Declared
 
 _REMEDIES: dict[type[BaseException], str] = {
     ModuleNotFoundError: "Add the package to dependencies in pyproject.toml and install it, "
@@ -47,7 +47,8 @@ class Scan(NamedTuple):
     found: list[Found]
     problems: list[Problem]
     broken: list[Path]
-    connections: list[Found]
+    noted: list[Found]
+    """The declarations that have no builder, wherever they are."""
     lost: list[Problem]
     """Those of the problems that may have cost the project a hook."""
 
@@ -64,7 +65,7 @@ def scan(root: Path, settings: Settings) -> Scan:
     importlib.invalidate_caches()
     earlier = set(sys.modules)
     scanned: list[Path] = []
-    unscanned: dict[Path, ast.Module] = {}
+    trees: dict[Path, ast.Module] = {}
     for path in _walk(root):
         if isinstance(path, Problem):
             result.problems.append(path)
@@ -78,7 +79,7 @@ def scan(root: Path, settings: Settings) -> Scan:
             if any(part.startswith("_") for part in parts):
                 tree = ast.parse(path.read_bytes(), path)
                 compile(tree, path, "exec")
-                unscanned[path] = tree
+                trees[path] = tree
             else:
                 scanned.append(path)
                 result.found.extend(_import(root, path, parts, settings))
@@ -87,16 +88,16 @@ def scan(root: Path, settings: Settings) -> Scan:
             if (problem := _describe(error, root, path)) not in result.problems:
                 result.problems.append(problem)
 
-    unused = list(strays.imported(root, scanned, earlier))
-    result.connections.extend(
-        Found(module.__name__, strays.place(root, module), declaration, settings)
-        for module, declaration in strays.declared(root, earlier)
-        if declaration.role == "connection"
+    unused = list(unscanned.imported(root, scanned, earlier))
+    result.noted.extend(
+        Found(module.__name__, unscanned.place(root, module), declaration, settings)
+        for module, declaration in unscanned.declared(root, earlier)
+        if not declaration.builder
     )
-    for path, tree in unscanned.items():
+    for path, tree in trees.items():
         name = ".".join(path.relative_to(root).with_suffix("").parts).removesuffix(".__init__")
         if name not in sys.modules:
-            unused += strays.never_imported(root, path, tree)
+            unused += unscanned.never_imported(root, path, tree)
     result.problems.extend(unused)
     result.lost.extend(problem for problem in unused if problem.fatal)
     return result
@@ -137,7 +138,7 @@ def _import(root: Path, path: Path, parts: tuple[str, ...], settings: Settings) 
     return [
         Found(name, file, declaration, settings)
         for declaration in declared_in(module)
-        if declaration.target
+        if declaration.builder
     ]
 
 

@@ -10,14 +10,14 @@ from contextlib import suppress
 from functools import partial
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
-from coldcall.api import sdk
-from coldcall.api.content import Content, ToolResult
-from coldcall.api.context import Context
-from coldcall.codec import Json
 from coldcall.compiler import annotated, docstrings, explicit_schemas
 from coldcall.compiler.problems import Report, Unusable
-from coldcall.manifest.targets import Binding
-from coldcall.schema import annotations, defaults, deriving, encoding, parameters, records
+from coldcall.core.api.context import Context
+from coldcall.core.codec import Json
+from coldcall.core.content import sdk
+from coldcall.core.content.blocks import Content, ToolResult
+from coldcall.core.manifest.targets import Binding
+from coldcall.core.schema import annotations, defaults, deriving, encoding, parameters, records
 
 _TYPE_REMEDY = (
     "Use JSON's types, an Enum, a date, a UUID, a Decimal, a dataclass, a TypedDict "

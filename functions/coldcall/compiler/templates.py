@@ -6,7 +6,7 @@ from typing import Any
 import uritemplate
 
 from coldcall.compiler.problems import Unusable
-from coldcall.manifest.entries import Template
+from coldcall.core.manifest.entries import Template
 
 _EXPRESSION = re.compile(r"\{[^{}]+\}")
 _QUERY = ("?", "&")

@@ -5,9 +5,9 @@ import json
 import jsonschema
 import pytest
 
-from coldcall.compiler import changes
 from coldcall.compiler.portable import regexes
-from coldcall.schema.subschemas import walk
+from coldcall.core.schema.subschemas import walk
+from coldcall.tooling.check import changes
 
 TEXT, NUMBER, NULL = {"type": "string"}, {"type": "integer"}, {"type": "null"}
 RECORD = {"type": "object", "properties": {"a": TEXT}}

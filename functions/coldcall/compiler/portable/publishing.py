@@ -1,15 +1,14 @@
 """Gives a tool the schemas that clients can read, and keeps its exact ones for checking calls."""
 
 from coldcall.compiler.portable import shapes, vocabulary
-from coldcall.manifest.entries import CLOSED, Entry
-from coldcall.manifest.targets import MountTarget
+from coldcall.core.manifest.entries import CLOSED, Entry
 
 # Those that a result of a derived type is checked for, and that every validator reads alike.
 _CHECKED_FORMATS = frozenset({"date", "uuid", "ipv4", "ipv6"})
 
 
 def for_clients(entry: Entry) -> Entry:
-    if entry.kind != "tools" or isinstance(entry.target, MountTarget):
+    if entry.kind != "tools" or entry.traits.origin == "server":
         return entry
     definition, input, output = dict(entry.definition), entry.target.input, entry.target.output
 

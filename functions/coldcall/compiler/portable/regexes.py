@@ -7,7 +7,7 @@ Python's `re`, which has no `\\p`.
 
 import re
 
-from coldcall.schema.deriving import Direction
+from coldcall.core.schema.deriving import Direction
 
 _ESCAPE = r"\\(?:x[0-9A-Fa-f]{2}|u[0-9A-Fa-f]{4}|[pP]\{\w+\}|.)"
 _QUANTIFIER = r"(?:[*+?]|\{[0-9]+(?:,[0-9]*)?\})\??"

@@ -5,12 +5,11 @@ docs/clients.md says which framework needs each change.
 
 import re
 from typing import Any
-from urllib.parse import unquote
 
-from coldcall.codec import Json
 from coldcall.compiler.portable import vocabulary
-from coldcall.schema.deriving import NOTES
-from coldcall.schema.subschemas import map_children, walk
+from coldcall.core.codec import Json
+from coldcall.core.schema.deriving import NOTES
+from coldcall.core.schema.subschemas import at_pointer, map_children, walk
 
 _FORMATS = frozenset({"date", "date-time", "time", "duration", "uuid", "hostname", "ipv4", "ipv6"})
 _TYPES = {
@@ -71,11 +70,7 @@ class _References:
         return node | {"$ref": f"#/$defs/{self._names[pointer]}"}
 
     def _at(self, pointer: str) -> Json:
-        place: Any = self._root
-        for step in unquote(pointer).split("/")[1:]:
-            key = step.replace("~1", "/").replace("~0", "~")
-            place = place[int(key)] if isinstance(place, list) else place[key]
-        return dict(vocabulary.as_object(place))
+        return dict(vocabulary.as_object(at_pointer(self._root, pointer)))
 
 
 def _reshape_inside(schema: Json) -> Json:

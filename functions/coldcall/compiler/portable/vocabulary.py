@@ -6,10 +6,10 @@ The result accepts every value that the original does, so no client refuses a go
 from collections.abc import Set
 from typing import Any
 
-from coldcall.codec import Json
 from coldcall.compiler.portable import regexes
-from coldcall.schema.deriving import Direction
-from coldcall.schema.subschemas import map_children
+from coldcall.core.codec import Json
+from coldcall.core.schema.deriving import Direction
+from coldcall.core.schema.subschemas import map_children
 
 _UNEVALUATED = ("unevaluatedProperties", "unevaluatedItems")
 # Where a looser subschema can make the whole stricter, and what goes if that one changes.

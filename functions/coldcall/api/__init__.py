@@ -1,1 +1,0 @@
-"""What a tool's author imports, and the finding of what they declared with it."""

@@ -1,0 +1,1 @@
+"""What every deployed function has. It imports no feature."""

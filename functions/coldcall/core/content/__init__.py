@@ -1,0 +1,1 @@
+"""Content blocks, and how a function's values become them."""

@@ -1,0 +1,242 @@
+"""Leaves out of a result the fields that its return type does not declare.
+
+Loaded only for a function whose return type has a record in it.
+
+A model is first written by its own library, so that what it hides or masks stays so. Each function
+here therefore takes a `value`, which may be written already, and the `source` that it came from,
+whose class says which member of a union it is.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set, ValuesView
+from types import UnionType
+from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
+
+from coldcall.core.content import sdk
+from coldcall.core.content.blocks import Content, ToolResult
+from coldcall.core.schema import encoding, records
+
+_WITHOUT_FIELDS = str | bytes | bytearray | int | float | Content | None
+
+
+def filtered(value: Any, hint: Any) -> Any:
+    try:
+        if not isinstance(value, ToolResult):
+            return _narrow(value, value, [hint])
+        if value.is_error:  # The return type does not describe it.
+            return value
+        data = _narrow(value.structured, value.structured, [hint])
+        content = [_narrow(item, item, [hint]) for item in value.content]
+        return ToolResult(content, structured=data, meta=value.meta)
+    except RecursionError:
+        raise encoding.Unencodable("it contains itself, or is nested too deeply") from None
+
+
+def _narrow(value: Any, source: Any, hints: Iterable[Any]) -> Any:
+    if isinstance(value, _WITHOUT_FIELDS):
+        return value
+    if not (options := _with_records(hints)):
+        return value
+    try:
+        return _cut(value, source, options)
+    except encoding.Unencodable as error:
+        # Its own path may lead through a field that is left out. Encoding will give it another.
+        return encoding.Unencodable(*error.args)
+
+
+def _cut(value: Any, source: Any, options: list[Any]) -> Any:
+    opened = _opened(value)
+    if getattr(source, "__pydantic_root_model__", False):
+        source = source.root
+    if isinstance(opened, encoding.Columns) and all(map(_is_array, options)):
+        opened = list(opened.values())
+    if isinstance(opened, list):
+        items = _array(opened, source, options)
+        return encoding.in_order(items) if isinstance(value, Set) else items
+    if isinstance(opened, encoding.Unencodable):
+        raise opened
+    if not isinstance(opened, Mapping):
+        return value
+    if (record := _choose(opened, source, options)) is not None:
+        return _record(opened, source, record, is_written=value is not source)
+    inner = [get_args(option)[-1] for option in options if _is_mapping(option) and get_args(option)]
+    parts = zip(opened.items(), _sources(opened.values(), source), strict=True)
+    return {key: _narrow(item, part, inner) for (key, item), part in parts}
+
+
+def _with_records(hints: Iterable[Any]) -> list[Any]:
+    """All the types that a value may have. Empty if none of them declares any fields."""
+    options = [option for hint in hints for option in _options(hint) if not _is_result(option)]
+    return options if any(map(records.mentioned_in, options)) else []
+
+
+def _is_result(hint: Any) -> bool:
+    """Its fields are those of MCP's result, and say nothing of the data in it."""
+    return hint is ToolResult or (isinstance(hint, type) and sdk.is_content(hint))
+
+
+def _options(hint: Any) -> Iterator[Any]:
+    """The members of a union, with every name for another type resolved."""
+    kind, arguments = _kind(hint), get_args(hint)
+    if kind in (Union, UnionType):
+        for member in arguments:
+            yield from _options(member)
+    elif kind is Annotated:
+        yield from _options(arguments[0])
+    elif (meant := records.meaning(kind)) is not None:
+        yield from _options(_applied(meant, hint))
+    elif isinstance(hint, TypeVar):
+        yield from _options(hint.__bound__ or Any)
+    elif getattr(kind, "__pydantic_root_model__", False):
+        yield from _options(records.members(kind)["root"].hint)
+    elif hint is not type(None):
+        yield Any if hint is object else hint
+
+
+def _opened(value: Any) -> Any:
+    """One level of a value. A field that is left out later need not have a JSON form."""
+    if isinstance(value, (Mapping, _WITHOUT_FIELDS)):
+        return value
+    if (own := encoding.unwrapped(value)) is not value:
+        return _opened(own)
+    if isinstance(value, Sequence | Set | Iterator | ValuesView):
+        return list(value)
+    return encoding.fields(value) if records.is_record(type(value)) else encoding.plain(value)
+
+
+def _array(items: list[Any], source: Any, options: list[Any]) -> list[Any]:
+    arrays = [option for option in options if _is_array(option)]
+    if not arrays and Any not in options and _is_row(items, source):
+        raise encoding.Unencodable(
+            "it holds a tuple, or a row that repeats a column's name, "
+            "where its return type has named fields"
+        )
+    if structs := [option for option in arrays if isinstance(source, _struct(option))]:
+        arrays, items = structs[:1], items[: len(_positions(structs[0]) or ())]
+    columns = [_positions(option) for option in arrays]
+    # With no array declared, a resource's list is still held to the records that are.
+    repeated = [
+        (get_args(option) or [Any])[0]
+        for option, fixed in zip(arrays, columns, strict=True)
+        if fixed is None
+    ] + ([] if arrays else options)
+    fixed = [column for column in columns if column]
+    return [
+        _narrow(item, part, repeated + [each[min(at, len(each) - 1)] for each in fixed])
+        for at, (item, part) in enumerate(zip(items, _sources(items, source), strict=True))
+    ]
+
+
+def _is_row(items: list[Any], source: Any) -> bool:
+    kind: type = type(source)
+    may_be = isinstance(source, tuple) or encoding.library_of(kind)
+    return bool(may_be) and any(isinstance(item, str | int | float) for item in items)
+
+
+def _positions(hint: Any) -> list[Any] | None:
+    """The type at each place, for an array of a fixed length."""
+    kind = _kind(hint)
+    if records.is_named_tuple(kind):
+        return [_applied(records.hints(kind).get(name, Any), hint) for name in kind._fields]
+    if _struct(hint):
+        tag = [Any] if kind.__struct_config__.tag_field else []
+        return tag + [_applied(member.hint, hint) for member in records.members(kind).values()]
+    return list(get_args(hint)) if kind is tuple and ... not in get_args(hint) else None
+
+
+def _choose(data: Mapping[Any, Any], source: Any, options: list[Any]) -> Any:
+    """The record that an object counts as. None if it counts as a dict, whose keys all stay."""
+    declared = [option for option in options if records.is_record(_kind(option))]
+    for base in type(source).__mro__:
+        if same := [option for option in declared if _kind(option) is base]:
+            return same[0]
+    best = max(declared, key=lambda record: _likeness(data, record), default=None)
+    if any(option is Any or _is_mapping(option) for option in options):
+        return best if best is not None and all(_likeness(data, best)) else None
+    if best is None:
+        raise encoding.Unencodable("it holds an object where its return type has an array")
+    return best
+
+
+def _likeness(data: Mapping[Any, Any], record: Any) -> tuple[bool, int]:
+    """Whether an object has all that a record demands, and how many of its fields."""
+    kind, fits, count = _kind(record), True, 0
+    for name, member in records.members(kind).items():
+        key = member.key if member.key in data else name
+        if key not in data:
+            fits &= not member.required
+            continue
+        count += 1
+        if get_origin(member.hint) is Literal:
+            fits &= encoding.plain(data[key]) in encoding.plain(get_args(member.hint))
+    for key, tag in _tag(kind).items():
+        fits &= data.get(key) == tag
+    return fits, count
+
+
+def _record(data: Mapping[Any, Any], source: Any, record: Any, is_written: bool) -> dict[Any, Any]:
+    kind = _kind(record)
+    declared = records.members(kind)
+    actual: type = type(source)
+    is_instance = records.is_record(actual)
+    own = records.members(actual) if is_instance else {}
+    # What the declared type's own serializer adds or renames belongs to that type.
+    is_exact = actual is kind or (
+        is_written and actual is dict and source.keys() <= declared.keys()
+    )
+    kept = dict(data) if is_exact else _tag(kind)
+    for name, member in declared.items():
+        key = next((k for k in (own.get(name, member).key, member.key) if k in data), name)
+        if key in data:
+            part = getattr(source, name, data[key]) if is_instance else data[key]
+            if is_written and isinstance(source, Mapping):
+                part = source.get(name, part)
+            item = _narrow(data[key], part, [_applied(member.hint, record)])
+            kept[key if is_exact else member.key] = item
+    return kept
+
+
+def _sources(items: Any, source: Any) -> Any:
+    parts = source.values() if isinstance(source, Mapping) else source
+    is_aligned = isinstance(parts, list | tuple | ValuesView) and len(parts) == len(items)
+    return parts if is_aligned else items
+
+
+def _applied(hint: Any, generic: Any) -> Any:
+    """A field's type, with the type arguments that its record or a base of that was given."""
+    kind = _kind(generic)
+    if not isinstance(hint, TypeVar) and not getattr(hint, "__parameters__", ()):
+        return hint
+    given = dict(zip(getattr(kind, "__parameters__", ()), get_args(generic), strict=False))
+    for base in getattr(kind, "__orig_bases__", ()):
+        hint = _applied(hint, base) if records.is_record(_kind(base)) else hint
+    if isinstance(hint, TypeVar):
+        return given.get(hint, hint)
+    variables = getattr(hint, "__parameters__", ()) if get_origin(hint) else ()
+    return hint[tuple(given.get(each, each) for each in variables)] if variables else hint
+
+
+def _tag(kind: Any) -> dict[str, Any]:
+    config = getattr(kind, "__struct_config__", None)
+    return {config.tag_field: config.tag} if config and config.tag_field else {}
+
+
+def _struct(hint: Any) -> Any:
+    """The class of a `Struct` that is written as an array, or else no classes."""
+    config = getattr(_kind(hint), "__struct_config__", None)
+    return _kind(hint) if config and config.array_like else ()
+
+
+def _is_array(hint: Any) -> bool:
+    kind = _kind(hint)
+    if records.is_record(kind) or not isinstance(kind, type):
+        return bool(_struct(hint))
+    return issubclass(kind, Iterable) and not issubclass(kind, Mapping | str | bytes)
+
+
+def _is_mapping(hint: Any) -> bool:
+    kind = _kind(hint)
+    return isinstance(kind, type) and issubclass(kind, Mapping) and not records.is_record(kind)
+
+
+def _kind(hint: Any) -> Any:
+    return get_origin(hint) or hint

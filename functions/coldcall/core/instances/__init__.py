@@ -1,0 +1,1 @@
+"""Clients that one process keeps from call to call."""

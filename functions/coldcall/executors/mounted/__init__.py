@@ -1,1 +1,0 @@
-"""The client of a mounted server, and the three ways of reaching one."""

@@ -1,1 +1,0 @@
-"""Tools that call an existing HTTP API. The build has already read its document."""

@@ -1,0 +1,1 @@
+"""What a project may use. Each folder wires itself in, and is imported by its first use."""

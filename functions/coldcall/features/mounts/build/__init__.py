@@ -1,0 +1,1 @@
+"""Asks a mounted server what it has, and makes the entries."""

@@ -1,0 +1,161 @@
+"""Asks a mounted server which revision it speaks, and for all that it has."""
+
+import logging
+import os
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stdout, suppress
+from typing import NamedTuple, cast
+
+from coldcall.compiler.problems import Unusable
+from coldcall.core.api.context import Context
+from coldcall.core.api.declarations import Declaration
+from coldcall.core.clock.timeouts import within
+from coldcall.core.codec import Json
+from coldcall.core.manifest.entries import Kind
+from coldcall.core.protocol import revisions
+from coldcall.core.protocol.errors import METHOD_NOT_FOUND, ProtocolError
+from coldcall.core.protocol.request import Caller
+from coldcall.core.secrets import EnvironmentSecrets, MissingSecret
+from coldcall.features.mounts import hosts
+from coldcall.features.mounts.client import Host, Listener, McpClient, ServerFailed, connected
+from coldcall.features.mounts.command import Command
+
+SECONDS = 60
+
+_LEAST_PROBE_SECONDS = 3
+_SIGNS_OF_SDK_1 = ("'Server' object has no attribute 'list_", "named 'mcp.server.fastmcp'")
+_LISTS: dict[Kind, tuple[str, str]] = {
+    "tools": ("tools", "tools/list"),
+    "prompts": ("prompts", "prompts/list"),
+    "resources": ("resources", "resources/list"),
+    "resourceTemplates": ("resources", "resources/templates/list"),
+}
+
+
+class Discovery(NamedTuple):
+    revision: str
+    capabilities: Json
+    definitions: dict[Kind, list[Json]]
+    session_revision: str | None
+    """The one in which it can wait for an answer in the middle of a call, if there is one."""
+
+
+class _Builder:
+    """Stands for a call's `Context`. A build has no caller, and reads secrets from variables."""
+
+    caller = Caller()
+    seconds_left = SECONDS
+
+    def __init__(self) -> None:
+        self._revealed: set[str] = set()
+
+    def secret(self, name: str, *, fresh: bool = False) -> str:
+        value = EnvironmentSecrets(os.environ).get(name, fresh)
+        self._revealed |= {line.strip() for line in value.splitlines()} - {""}
+        return value
+
+    def redact(self, text: str) -> str:
+        for line in sorted(self._revealed, key=len, reverse=True):
+            text = text.replace(line, "[secret]")
+        return text
+
+
+def discover(mount: Declaration, root: str) -> Discovery:
+    with tempfile.TemporaryFile("w+", errors="replace") as errors, redirect_stdout(sys.stderr):
+        host, builder = None, _Builder()
+        if account := mount.options.get("connection"):  # Any user's token serves for the lists.
+            instead = {"connection": None, "bearer_secret": f"{account.name}-token"}
+            mount = mount._replace(options={**mount.options, **instead})
+        try:
+            host = hosts.host_for(mount, root)
+            if isinstance(host, Command):
+                host.errors = errors
+            within(SECONDS, host.prepare)
+            return _in_its_best_era(host, cast(Context, builder))
+        except Exception as error:
+            errors.seek(0)
+            raise Unusable(_explain(error, errors.read(), builder.redact)) from None
+        finally:
+            if isinstance(host, Command):
+                host.stop()
+
+
+def _in_its_best_era(host: Host, ctx: Context) -> Discovery:
+    """Any server answers `initialize`, if only to refuse. An older one may hang on the rest."""
+    started = time.monotonic()
+    try:
+        older = within(SECONDS, lambda: _ask(host, ctx, revisions.LATEST_LEGACY))
+    except (ProtocolError, ServerFailed) as refusal:
+        with suppress(ProtocolError, ServerFailed, TimeoutError):
+            return within(SECONDS, lambda: _ask(host, ctx, revisions.LATEST))
+        raise refusal from None
+    if isinstance(host, Command):
+        host.stop()  # One connection speaks one era.
+    patience = _LEAST_PROBE_SECONDS + 2 * (time.monotonic() - started)
+    with suppress(ProtocolError, ServerFailed, TimeoutError), _quiet():
+        newer = within(patience, lambda: _ask(host, ctx, revisions.LATEST))
+        return newer._replace(session_revision=older.session_revision)
+    return older
+
+
+def _ask(host: Host, ctx: Context, revision: revisions.Revision) -> Discovery:
+    host.prepare()
+    with connected(host, ctx, revision, Listener()) as client:
+        if not client.greeting:
+            client.greet()
+        if revision.modern and revision.name not in client.greeting.get("supportedVersions", ()):
+            raise ProtocolError(f"it does not speak {revision.name}")
+        offered = client.greeting.get("capabilities") or {}
+        lists = {
+            k: _all(client, k) if needed in offered else [] for k, (needed, _) in _LISTS.items()
+        }
+        waits = client.line.has_session and not revision.modern
+        return Discovery(
+            client.revision.name, offered, lists, client.revision.name if waits else None
+        )
+
+
+def _all(client: McpClient, kind: Kind) -> list[Json]:
+    found: list[Json] = []
+    params: Json = {}
+    while True:
+        try:
+            page = client.request(_LISTS[kind][1], params)
+        except ProtocolError as error:
+            if error.code == METHOD_NOT_FOUND and not found:
+                return []
+            raise
+        found += page.get(kind) or ()
+        if not page.get("nextCursor"):
+            return found
+        params = {"cursor": page["nextCursor"]}
+
+
+@contextmanager
+def _quiet() -> Iterator[None]:
+    """A server of the older era logs a page of complaints about a request of the newer."""
+    before = logging.root.manager.disable
+    logging.disable(logging.ERROR)
+    try:
+        yield
+    finally:
+        logging.disable(before)
+
+
+def _explain(error: BaseException, printed: str, redact: Callable[[str], str]) -> str:
+    if isinstance(error, MissingSecret):
+        return f"the build asks the server what it has, and {error}."
+    cause = str(error) if isinstance(error, ServerFailed | ProtocolError) else repr(error)
+    if isinstance(error, TimeoutError):
+        cause = f"it did not answer within {SECONDS} seconds"
+    if error.__cause__:
+        cause += f" with {error.__cause__!r}"
+    cause, printed = redact(cause), redact(printed)
+    last = "\n".join(f"    {line}" for line in printed.strip().splitlines()[-6:])
+    said = f" It printed:\n{last}" if last else ""
+    if any(sign in cause + last for sign in _SIGNS_OF_SDK_1):
+        said += '\n  It seems to be written for SDK 1. Add "mcp<2" to the project\'s dependencies.'
+    return f"the server could not be asked what it has: {cause.rstrip('.')}.{said}"

@@ -1,0 +1,178 @@
+"""A server that is a command. One process serves one user, on its standard input and output."""
+
+import atexit
+import importlib.metadata
+import os
+import select
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+from coldcall.core import codec
+from coldcall.core.api.context import Context
+from coldcall.core.codec import Json
+from coldcall.core.protocol.revisions import Revision
+from coldcall.features.mounts.client import ServerFailed, unreadable
+from coldcall.features.upstream.masking import is_credential, masked
+
+_MAX_LINE_BYTES = 8_000_000
+_CHUNK_BYTES = 65_536
+_INHERITED = ("PATH", "LANG", "LD_LIBRARY_PATH")
+_AWS = (
+    *("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN"),
+    *("AWS_REGION", "AWS_DEFAULT_REGION", "AWS_ENDPOINT_URL", "AWS_PROFILE"),
+)
+_FLAGS = ("true", "false", "none")
+_RUN_SCRIPT = "import sys, {module} as m; sys.argv[0] = {name!r}; sys.exit(m.{attribute}())"
+
+
+def program(name: str, root: str) -> list[str]:
+    """A console script's own file names an interpreter that is not on Lambda, so ours runs it."""
+    if name in ("python", "python3"):
+        return [sys.executable]
+    for script in importlib.metadata.entry_points(group="console_scripts", name=name):
+        code = _RUN_SCRIPT.format(module=script.module, name=name, attribute=script.attr)
+        return [sys.executable, "-c", code]
+    folders = [f"{root}/bin", os.path.dirname(sys.executable), os.environ.get("PATH", "")]
+    wanted = os.path.join(root, name) if os.sep in name else name
+    if found := shutil.which(wanted, path=os.pathsep.join(folders)):
+        return [found]
+    if os.sep in name and os.path.isfile(wanted):
+        raise ServerFailed(f'{name} is not executable. For a script, write ["python", "{name}"]')
+    raise ServerFailed(f"there is no program {name}. Add its package to the project's dependencies")
+
+
+class Command:
+    has_session = True
+    errors: Any = None
+    """Where its standard error goes. By default, to the log."""
+
+    def __init__(self, root: str, options: Mapping[str, Any]) -> None:
+        self._root, self._options = root, options
+        self._process: subprocess.Popen[bytes] | None = None
+        self._unread = bytearray()
+        self._greeted = False
+        self._user: object = None
+        self._home = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+        self._secrets: list[tuple[str, str]] = []
+        self._awaited: int | None = None
+        atexit.register(self.stop)
+
+    def prepare(self) -> None:
+        pass
+
+    def hand_to(self, user: object) -> None:
+        if user != self._user:
+            self.stop()
+            self._home.cleanup()
+            self._home = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+        self._user = user
+
+    @property
+    def is_new(self) -> bool:
+        return not self._greeted
+
+    def open(self, ctx: Context, revision: Revision) -> "Command":
+        try:
+            # What it has said since is no part of this call.
+            while self._process and self._read(0):
+                del self._unread[: self._unread.rfind(b"\n") + 1]
+            del self._unread[: self._unread.rfind(b"\n") + 1]
+        except ServerFailed:
+            self.stop()
+        if self._process is None:
+            name, *arguments = map(os.fspath, self._options["command"])
+            self._process = subprocess.Popen(
+                [*program(name, self._root), *arguments],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=self.errors,
+                cwd=self._root,
+                env=self._environment(ctx),
+                start_new_session=True,
+            )
+        return self
+
+    def send(self, message: Json, revision: Revision, entry: object) -> None:
+        assert self._process and self._process.stdin
+        if "method" in message and "id" in message:
+            self._awaited = message["id"]
+        try:
+            self._process.stdin.write(codec.dumps(message) + b"\n")
+            self._process.stdin.flush()
+        except BrokenPipeError:
+            raise ServerFailed("its process ended") from None
+
+    def receive(self) -> Any:
+        while True:
+            searched = 0
+            while (end := self._unread.find(b"\n", searched)) < 0:
+                searched = len(self._unread)
+                self._read(None)
+            line = bytes(self._unread[:end]).strip()
+            del self._unread[: end + 1]
+            # Many a server prints a banner before its first message.
+            if line.startswith(b"{") or (line and self._greeted):
+                try:
+                    message = _masked(codec.loads(line), line, self._secrets)
+                except ValueError as error:
+                    raise ServerFailed(unreadable("it wrote a line that", error)) from None
+                self._greeted = True
+                if isinstance(message, dict) and "method" not in message:
+                    self._awaited = None if message.get("id") == self._awaited else self._awaited
+                return message
+
+    def close(self, healthy: bool) -> None:
+        # A request that has had no reply may still run, and would client to the next caller.
+        if not healthy or self._awaited is not None:
+            self.stop()
+
+    def stop(self) -> None:
+        process, self._process, self._greeted = self._process, None, False
+        self._unread.clear()
+        if process:
+            with suppress(OSError), process:
+                os.killpg(process.pid, signal.SIGKILL)
+
+    def _read(self, seconds: float | None) -> bool:
+        assert self._process and self._process.stdout
+        if seconds is not None and not select.select([self._process.stdout], [], [], seconds)[0]:
+            return False
+        if not (chunk := os.read(self._process.stdout.fileno(), _CHUNK_BYTES)):
+            raise ServerFailed("its process ended")
+        self._unread += chunk
+        if len(self._unread) > _MAX_LINE_BYTES:
+            raise ServerFailed(f"it wrote a line of over {_MAX_LINE_BYTES} bytes")
+        return True
+
+    def _environment(self, ctx: Context) -> dict[str, str]:
+        options = self._options
+        names = [*_INHERITED, *(_AWS if options.get("aws_credentials") else ())]
+        inherited = {name: os.environ[name] for name in names if name in os.environ}
+        # On Lambda the packages are at the root, and only the temporary folder can be written to.
+        needed = {"PYTHONPATH": self._root, "HOME": self._home.name, "TMPDIR": self._home.name}
+        secrets = {
+            name: ctx.secret(s).strip() for name, s in (options.get("secret_env") or {}).items()
+        }
+        plain = inherited | needed | dict(options.get("env") or {})
+        named = [(n, v) for n, v in plain.items() if is_credential(n) and v.lower() not in _FLAGS]
+        self._secrets = [*secrets.items(), *named]
+        return plain | secrets
+
+
+def _masked(value: Any, line: bytes, secrets: list[tuple[str, str]]) -> Any:
+    """Only text, since a short secret may be spelled like a number or a word of JSON's own."""
+
+    def within(part: Any) -> Any:
+        if isinstance(part, dict):
+            return {within(key): within(item) for key, item in part.items()}
+        if isinstance(part, list):
+            return list(map(within, part))
+        return masked(part.encode(), secrets).decode() if isinstance(part, str) else part
+
+    return value if masked(line, secrets) == line else within(value)

@@ -1,0 +1,1 @@
+"""Publishes the operations of an OpenAPI document as tools."""

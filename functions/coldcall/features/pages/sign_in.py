@@ -1,0 +1,65 @@
+"""The page is one more OAuth client of this endpoint, and its token passes the same gate."""
+
+from contextlib import suppress
+
+import jwt
+
+from coldcall.core.auth import issuer
+from coldcall.core.auth.oauth import OAuthGate
+from coldcall.core.clock.refreshing import Refreshing, Unreachable
+from coldcall.core.codec import Json
+from coldcall.core.environment import Environment
+from coldcall.core.protocol.request import Caller
+from coldcall.core.protocol.urls import is_secure
+from coldcall.features.connections.oauth import GrantRefused, OAuthClient
+from coldcall.features.pages.visit import BrowserVisit, Flow
+
+_NAMES = ("email", "preferred_username", "upn", "name", "username")
+_REDEEM_SECONDS = 8
+
+
+class SignIn:
+    def __init__(self, gate: OAuthGate, environment: Environment, callback: str) -> None:
+        self._gate = gate
+        self._environment = environment
+        self._callback = callback
+        self._metadata = Refreshing(lambda: issuer.discover(environment.issuer))
+
+    def url(self, flow: Flow, deadline: float, afresh: bool = False) -> str:
+        """With `afresh`, the issuer asks who this is even if it remembers somebody."""
+        offered = self._metadata.get(deadline).get("scopes_supported") or ()
+        # Only so that the page can name the account, where an access token holds just an id.
+        naming = [scope for scope in ("openid", "email") if {"openid", scope} <= set(offered)]
+        return self._client(deadline).sign_in_url(
+            self._callback,
+            flow.state,
+            flow.verifier,
+            scope=" ".join(dict.fromkeys([*self._gate.least_scopes, *naming])),
+            resource=self._environment.url,
+            prompt="login" if afresh else "",
+        )
+
+    def finish(self, visit: BrowserVisit, flow: Flow) -> tuple[Caller, str]:
+        """Who has signed in, and what to call their account."""
+        if visit.query("iss") not in ("", self._environment.issuer):
+            raise GrantRefused("the answer came from another service")
+        tokens = self._client(visit.deadline).redeem(
+            visit.query("code"),
+            self._callback,
+            flow.verifier,
+            _REDEEM_SECONDS,
+            resource=self._environment.url,
+        )
+        caller = self._gate.identify(f"Bearer {tokens.access}", visit.deadline)
+        claims: Json = {}
+        with suppress(jwt.PyJWTError):  # It came straight from the issuer, and decides nothing.
+            claims = jwt.decode(tokens.id_token or "", options={"verify_signature": False})
+        names = (each.get(name) for name in _NAMES for each in (caller.claims, claims))
+        return caller, next((name for name in names if isinstance(name, str)), caller.subject or "")
+
+    def _client(self, deadline: float) -> OAuthClient:
+        metadata = self._metadata.get(deadline)
+        urls = [str(metadata.get(name)) for name in ("authorization_endpoint", "token_endpoint")]
+        if not all(map(is_secure, urls)):
+            raise Unreachable("the issuer lists no https endpoints to sign in at")
+        return OAuthClient(urls[0], urls[1], self._environment.page_client_id)

@@ -1,0 +1,282 @@
+"""The routes under /pages/: a link, and the callbacks that a sign-in comes back to."""
+
+import secrets
+import time
+from typing import Any
+
+from coldcall.core import codec
+from coldcall.core.auth.key import KeyGate
+from coldcall.core.auth.oauth import OAuthGate
+from coldcall.core.auth.refusals import AuthRefusal, Unavailable
+from coldcall.core.clock.deadline import Overrun, until
+from coldcall.core.clock.refreshing import Unreachable
+from coldcall.core.codec import Json
+from coldcall.core.manifest.wiring import PAGES
+from coldcall.core.protocol.errors import ToolError
+from coldcall.core.protocol.exchange import Exchange
+from coldcall.core.questions import confirmation, links
+from coldcall.core.questions.links import Link
+from coldcall.core.secrets import MissingSecret
+from coldcall.core.services import Services
+from coldcall.core.storage.table import MAX_ITEM_BYTES, Store, persistently
+from coldcall.core.transport.gateway import HttpRequest, HttpResponse
+from coldcall.features.connections.api import Connection
+from coldcall.features.connections.oauth import GrantRefused, OAuthClient, ProviderFailed
+from coldcall.features.connections.vault import Kept, Vault
+from coldcall.features.pages import forms, views
+from coldcall.features.pages.admission import Visitor
+from coldcall.features.pages.sign_in import SignIn
+from coldcall.features.pages.visit import BrowserVisit, Flow
+from coldcall.features.tasks.records import Records
+
+_MAX_POST_BYTES = 3 * MAX_ITEM_BYTES
+"""A form sends each byte as up to three."""
+_REDEEM_SECONDS = 8
+_PROVIDER_SECONDS = 3600
+"""How long a person may take at a service, where they may have to ask somebody's leave."""
+
+
+def serve(services: Services, http: HttpRequest, name: str, exchange: Exchange) -> HttpResponse:
+    return services.kept(Site).serve(http, name, exchange)
+
+
+class Site:
+    def __init__(self, services: Services) -> None:
+        gate, environment = services.gate, services.environment
+        self.base, self.problem = environment.origin + PAGES, services.page_problem
+        self.callback, self.services = f"{self.base}callback", services
+        self.sign_in = (
+            SignIn(gate, environment, self.callback) if isinstance(gate, OAuthGate) else None
+        )
+        self._door = gate if isinstance(gate, KeyGate) else self.sign_in
+
+    def serve(self, http: HttpRequest, name: str, exchange: Exchange) -> HttpResponse:
+        exchange.page = True
+        visitor = Visitor(self._door, self.services.settings, exchange)
+        try:
+            with until(exchange.deadline):
+                origin = self.services.environment.origin
+                visit = BrowserVisit(http, origin, self.services.state_keys, exchange.deadline)
+                visitor.visit = visit
+                response = _Page(self, visitor, exchange).serve(name)
+                response.headers.update(visit.cookie())
+                return response
+        except (ProviderFailed, Unreachable, Unavailable, MissingSecret, ToolError) as error:
+            return visitor.notice("unavailable", f"The reason: {str(error).rstrip('.')}.")
+        except (Exception, Overrun):
+            self.services.report(exchange.id)
+            return visitor.notice("unavailable", f"Request id: {exchange.id}")
+
+
+class _Page:
+    """One request."""
+
+    def __init__(self, site: Site, visitor: Visitor, exchange: Exchange) -> None:
+        self._site, self._services, self._exchange = site, site.services, exchange
+        self._visitor, self._visit = visitor, visitor.visit
+        self._about, self._typed, self.notice = visitor.about, visitor.typed, visitor.notice
+
+    def serve(self, name: str) -> HttpResponse:
+        visit, method = self._visit, self._visit.http.method
+        if name == "callback" and not visit.http.query and method == "GET":
+            return self._describe()
+        if self._site.problem:
+            raise ToolError(self._site.problem)
+        if method == "POST" and visit.is_from_elsewhere:
+            return self.notice("cross_site")
+        if method not in ("GET", "HEAD", "POST"):
+            return self.notice("bad_request")
+        if name.partition("/")[0] == "callback":
+            return self._come_back(name) if method == "GET" else self.notice("bad_request")
+        if len(visit.http.body) > _MAX_POST_BYTES:
+            return self.notice("too_long")
+        try:
+            self._typed.update(visit.posted() if method == "POST" else {})
+        except ValueError:
+            return self.notice("bad_request")
+
+        link = links.read(self._store, name)
+        if link is None:
+            return self.notice("expired")
+        self._about["link"] = self._site.base + link.id
+        has_begun = self._visitor.has_proof(visit.proof(link.id))
+        if refusal := self._visitor.admit(link, has_begun) or self._closed(link):
+            return refusal
+        return self._post(link) if method == "POST" else self._show(link)
+
+    @property
+    def _store(self) -> Store:
+        assert self._services.table.store
+        return self._services.table.store
+
+    def _closed(self, link: Link) -> HttpResponse | None:
+        """What has become of a link that takes no answer any more."""
+        if task := next((note["task"] for note in link.notes.values() if "task" in note), None):
+            found = Records(self._store).change(task)
+            if found is None or found.final:
+                return self.notice("cancelled" if found and found.state == "cancelled" else "ended")
+        if link.is_open or (link.provider and not link.used):  # One who declined may still connect.
+            return None
+        actions = {response["action"] for response in link.responses.values()}
+        if link.provider and actions == {"accept"}:
+            return self.notice("connected")
+        sent = self._typed.get("coldcall.action", [""])[0]
+        late = "The decline came too late. " if sent == "decline" and sent not in actions else ""
+        return self.notice("used", late + views.standing(actions, link.used))
+
+    def _show(
+        self, link: Link, errors: dict[str, str] | None = None, reason: str = ""
+    ) -> HttpResponse:
+        typed = self._typed or None
+        self._exchange.outcome = "bad_answer" if typed else "shown"
+        if link.provider:
+            service, declined = Connection(**link.provider), not link.is_open
+            return views.page("connect", 200, **self._about, service=service, declined=declined)
+        key = _next(link)
+        params, refused = link.questions[key]["params"], link.notes.get(key, {}).get("refused")
+        form, errors = _form(link, key), errors or {}
+        if refused and typed is None:
+            reason = refused["reason"]
+            typed = {
+                field.name: field.as_typed(refused["content"].get(field.name)) for field in form
+            }
+        url = params.get("url", "")
+        return views.page(
+            "question",
+            422 if self._typed else 200,
+            **self._about,
+            key=key,
+            message=params["message"],
+            url=url,
+            can_open=url.lower().startswith(("https://", "http://")),
+            controls=forms.controls(form, typed, errors),
+            reason=reason,
+            number=len(link.responses) + 1,
+            count=len(link.questions),
+        )
+
+    def _post(self, link: Link) -> HttpResponse:
+        action, shown = (self._typed.get(f"coldcall.{n}", [""])[0] for n in ("action", "key"))
+        if not self._visitor.has_proof(self._about["proof"]):
+            return self.notice("cross_site")
+        response = dict[str, Any](action=action or "accept")
+        if response["action"] not in ("accept", "decline"):
+            return self.notice("bad_request")
+        if provider := link.provider:
+            link = link._replace(responses={})
+            if response["action"] == "accept":
+                return self._set_out_to_connect(link, Connection(**provider))
+        key = _next(link)
+        if shown not in ("", key):  # Another tab has answered what this one showed.
+            return views.redirect(self._about["link"])
+        if response["action"] == "accept":
+            content, errors = forms.read(_form(link, key), self._typed)
+            if errors:
+                return self._show(link, errors)
+            response |= {} if "url" in link.questions[key]["params"] else {"content": content}
+        return self._save(link, key, response)
+
+    def _save(self, link: Link, key: str, response: Json) -> HttpResponse:
+        answered = link._replace(responses=link.responses | {key: response})
+        if not answered.is_open:
+            seconds = self._services.settings.state_seconds
+            answered = answered._replace(until=int(time.time()) + seconds)
+        try:
+            saved = links.write(self._store, answered)
+        except links.TooLong as error:
+            return self._show(link, reason=str(error))
+        if not saved or answered.is_open:
+            return views.redirect(self._about["link"])
+        return self.notice("declined" if response["action"] == "decline" else "answered")
+
+    def _set_out_to_connect(self, link: Link, service: Connection) -> HttpResponse:
+        self._exchange.outcome = "connecting"
+        until = max(link.until, int(time.time()) + _PROVIDER_SECONDS)
+        links.write(self._store, link._replace(until=until))
+        flow, scope = (
+            self._visit.set_out(link.id, f"callback/{service.name}"),
+            " ".join(service.scopes),
+        )
+        client = OAuthClient(service.authorize_url, service.token_url, service.client_id)
+        return views.redirect(
+            client.sign_in_url(
+                self._site.base + flow.callback, flow.state, flow.verifier, scope=scope
+            )
+        )
+
+    def _come_back(self, callback: str) -> HttpResponse:
+        flow = self._visit.come_back()
+        # Each service has a callback of its own, or one could send the browser to another, and be
+        # handed that one's code (RFC 9700, section 4.4).
+        if flow is None or flow.callback != callback:
+            return self.notice("lost_sign_in")
+        self._about["link"] = self._site.base + flow.link
+        if not flow.verifier:  # A reload. The link knows how things stand.
+            return views.redirect(self._about["link"])
+        try:
+            return self._sign_in(flow) if callback == "callback" else self._connect(flow)
+        except (GrantRefused, AuthRefusal) as error:
+            if isinstance(error, Unavailable):
+                raise
+            at = f" at {service}" if (service := callback.partition("/")[2]) else ""
+            return self.notice("refused_sign_in", f"The reason{at}: {str(error).rstrip('.')}.")
+
+    def _sign_in(self, flow: Flow) -> HttpResponse:
+        assert self._site.sign_in
+        _require_code(self._visit)
+        return self._visitor.signed_in(*self._site.sign_in.finish(self._visit, flow))
+
+    def _connect(self, flow: Flow) -> HttpResponse:
+        visit, services = self._visit, self._services
+        link = links.read(self._store, flow.link)
+        if link is None or link.provider is None:
+            return self.notice("expired")
+        if refusal := self._visitor.admit(link, has_begun=True) or self._closed(link):
+            return refusal
+        [key] = link.questions
+        if visit.query("error") == "access_denied":
+            self._save(link, key, {"action": "decline"})
+            return views.redirect(self._about["link"])
+        _require_code(visit)
+        service = Connection(**link.provider)
+        if services.data.store is None:
+            raise ToolError(services.data.absence)
+        vault = Vault(services.data.store, services.data_keys, link.user, service, visit.deadline)
+        secret = services.secrets.get(service.secret, False).strip() if service.secret else None
+        client = OAuthClient(service.authorize_url, service.token_url, service.client_id, secret)
+        new = client.redeem(
+            visit.query("code"), self._site.base + flow.callback, flow.verifier, _REDEEM_SECONDS
+        )
+        kept = Kept(new.access, new.refresh, new.expires, list(service.scopes))
+        persistently(lambda: vault.replace(kept), visit.deadline - 1)
+        links.write(self._store, link._replace(used=True, responses={key: {"action": "accept"}}))
+        return self.notice("connected")
+
+    def _describe(self) -> HttpResponse:
+        """For `coldcall doctor`. All of it is public."""
+        if "application/json" not in self._visit.http.headers.get("accept", ""):
+            return self.notice("lost_sign_in")
+        site, url = self._site, None
+        if site.sign_in and not site.problem:
+            flow = Flow("doctor", secrets.token_urlsafe(32), "", "callback")
+            url = site.sign_in.url(flow, self._visit.deadline)
+        about = {"callback": site.callback, "problem": site.problem, "sign_in_url": url}
+        manifest = self._services.manifest
+        asks = any(tool.traits.asks or tool.policy.confirm for tool in manifest.entries("tools"))
+        return views.data(codec.dumps(about | {"needed": asks or "connections" in manifest.data}))
+
+
+def _require_code(visit: BrowserVisit) -> None:
+    if not visit.query("code"):
+        raise GrantRefused(visit.query("error")[:100] or "no code")
+
+
+def _next(link: Link) -> str:
+    return next(key for key in link.questions if key not in link.responses)
+
+
+def _form(link: Link, key: str) -> list[forms.Field]:
+    """A confirmation needs no box to tick beside its buttons."""
+    schema = link.questions[key]["params"].get("requestedSchema", {})
+    rules = link.notes.get(key, {}).get("rules", {})
+    return [] if schema == confirmation.FORM else forms.fields(schema, rules)

@@ -1,0 +1,1 @@
+"""The vectors for a search by meaning."""

@@ -1,0 +1,100 @@
+"""`ctx.share`: files that a link downloads until it expires.
+
+A file's key is `<owner>/<expiry>-<random>`, and its link ends in that key. So nothing else is
+stored, and a link whose expiry has been altered names no file.
+"""
+
+import io
+import math
+import mimetypes
+import os
+import re
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import BinaryIO, Protocol
+from urllib.parse import quote
+
+from coldcall.core.content.blocks import ResourceLink
+from coldcall.core.protocol.errors import ToolError
+from coldcall.core.protocol.request import Request
+from coldcall.core.services import Services
+from coldcall.features.state.owners import file_prefix
+
+MAX_SECONDS = 86_400
+"""The bucket removes an object a day after it was made."""
+MAX_NAME_LENGTH = 200
+GONE = "This link has expired, or is incomplete. Ask for the file again."
+
+_KEY = r"[0-9a-f]{64}/([0-9]{1,12})-[0-9a-f]{32}"
+_MIME_TYPE = r"[\w.+-]{1,100}/[\w.+-]{1,100}( *;[ -~]{0,100})?"
+
+
+class Shelf(Protocol):
+    def put(self, key: str, body: BinaryIO, mime_type: str, disposition: str) -> str:
+        """Store a file with the two headers that it is served under, and return its link."""
+
+
+def sharer(services: Services) -> Callable[..., ResourceLink]:
+    return partial(share, services.part("shelf"))
+
+
+def share(
+    shelf: Shelf,
+    request: Request,
+    data: bytes | str | io.BytesIO | io.StringIO | os.PathLike[str],
+    name: str,
+    mime_type: str | None,
+    seconds: float,
+) -> ResourceLink:
+    request.channel.check_standing()
+    subject = request.caller.subject
+    if not isinstance(name, str):
+        raise TypeError("ctx.share takes the data first, and then the file's name as text")
+    if not isinstance(
+        data, bytes | bytearray | memoryview | str | io.BytesIO | io.StringIO | os.PathLike
+    ):
+        raise TypeError(f"ctx.share takes bytes, text or a Path, and not {type(data).__name__}")
+    if not 0 < seconds <= MAX_SECONDS:
+        raise ToolError(f"A link can last from 1 to {MAX_SECONDS} seconds.")
+    if not 0 < len(name) <= MAX_NAME_LENGTH:
+        raise ToolError(f"A file's name must have 1 to {MAX_NAME_LENGTH} characters.")
+    if isinstance(data, io.BytesIO | io.StringIO):
+        data = data.getvalue()
+    mime_type = mime_type or _guess(name, isinstance(data, str))
+    if not re.fullmatch(_MIME_TYPE, mime_type, re.ASCII):
+        raise ToolError("A file's mime_type must have the form of text/csv.")
+    served_as = mime_type
+    if isinstance(data, str):
+        data, served_as = data.encode(), f"{mime_type.partition(';')[0]}; charset=utf-8"
+
+    key = f"{file_prefix(subject)}{math.ceil(time.time() + seconds)}-{os.urandom(16).hex()}"
+    with open(data, "rb") if isinstance(data, os.PathLike) else io.BytesIO(data) as body:
+        size = body.seek(0, os.SEEK_END)
+        body.seek(0)
+        link = shelf.put(key, body, served_as, _disposition(name))
+    return ResourceLink(link, name, mime_type=mime_type, size=size)
+
+
+def seconds_left(key: str) -> float:
+    """Zero for a key that has expired, and for what is no key."""
+    match = re.fullmatch(_KEY, key)
+    return max(0, int(match[1]) - time.time()) if match else 0
+
+
+def _guess(name: str, is_text: bool) -> str:
+    kind, compression = mimetypes.guess_type(f"./{name}")
+    return (
+        kind
+        if kind and not compression
+        else "text/plain"
+        if is_text
+        else "application/octet-stream"
+    )
+
+
+def _disposition(name: str) -> str:
+    """RFC 6266: the whole name encoded, after a plain one for programs that know no better."""
+    name = "".join(c if c.isprintable() and c not in "/\\" else "_" for c in name)
+    plain = re.sub(r"[^\w .()-]", "_", name, flags=re.ASCII)
+    return f"attachment; filename=\"{plain}\"; filename*=UTF-8''{quote(name, safe='')}"

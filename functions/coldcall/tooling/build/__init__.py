@@ -1,0 +1,1 @@
+"""From a compiled project to the folder that is deployed."""

@@ -1,0 +1,1 @@
+"""What `coldcall check` says beyond the build's own errors."""

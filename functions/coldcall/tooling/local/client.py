@@ -1,0 +1,310 @@
+"""The body of `coldcall.testing`, on which `coldcall call` is built too."""
+
+import asyncio
+import atexit
+import os
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from coldcall.compiler.compilation import compile_project
+from coldcall.compiler.problems import suggest
+from coldcall.core import codec
+from coldcall.core.auth.gate import FixedGate
+from coldcall.core.calls import failures
+from coldcall.core.codec import Json
+from coldcall.core.instances.keeping import NAMES, replaced
+from coldcall.core.protocol import messages, revisions
+from coldcall.core.protocol.errors import ProtocolError
+from coldcall.core.protocol.request import Caller
+from coldcall.core.questions.consent import is_yes_or_no
+from coldcall.core.questions.elicitation import Answer
+from coldcall.core.schema import encoding
+from coldcall.core.secrets import variable_for
+from coldcall.core.transport import event_stream
+from coldcall.features.connections.accounts import Accounts
+from coldcall.features.tasks.target import POLLING_TOOL
+from coldcall.tooling.build import virtualenv
+from coldcall.tooling.local import envfile, events, setup
+from coldcall.tooling.local.sqlite import LocalStore
+
+_CAPABILITIES: Json = {
+    "elicitation": {"form": {}, "url": {}},
+    "sampling": {},
+    "roots": {},
+    "extensions": {messages.TASKS: {}},
+}
+
+
+class Refused(Exception):
+    """An HTTP refusal: 401 for a caller who must sign in, 403 for one who lacks a scope."""
+
+    def __init__(self, status: int, reason: str) -> None:
+        super().__init__(f"{status}: {reason}")
+        self.status = status
+
+
+class Result(NamedTuple):
+    raw: Json
+
+    @property
+    def text(self) -> str:
+        return "\n".join(block["text"] for block in self.content if block["type"] == "text")
+
+    @property
+    def content(self) -> list[Json]:
+        return list(self.raw["content"])
+
+    @property
+    def structured(self) -> Any:
+        return self.raw.get("structuredContent")
+
+    @property
+    def is_error(self) -> bool:
+        return bool(self.raw.get("isError"))
+
+
+class Client:
+    def __init__(
+        self,
+        root: str | os.PathLike[str] | None = None,
+        *,
+        caller: Caller | None = None,
+        revision: str = revisions.LATEST.name,
+        answers: Iterable[Any] | Callable[[Json], Any] = (),
+        secrets: Mapping[str, str] | None = None,
+        connections: Mapping[str, str] | None = None,
+        instances: Mapping[str, Any] | None = None,
+        raise_errors: bool = False,
+    ) -> None:
+        """Build the project at `root`, by default the one that holds the working directory.
+
+        The default caller may reach everything. `answers` are given to questions in order.
+        `connections` are the caller's access tokens, by the name of their connection.
+        `instances` stand in for the clients of `@per_instance` functions, by the function's name.
+        With `raise_errors`, an exception that a function did not mean for its caller is raised.
+        """
+        self.questions: list[Json] = []
+        self.notifications: list[Json] = []
+        self._instances = instances or {}
+        self._revision = revisions.REVISIONS[revision]
+        self._answers = answers if callable(answers) else _scripted(answers)
+        self._raise_errors = raise_errors
+
+        folder = Path(root or _nearest_project()).resolve()
+        self._variables = self._read_variables(folder)
+        # No worker runs beside this client, so there is nothing to wait for.
+        with _outside_any_event_loop(), envfile.applied(self._variables):
+            virtualenv.refresh(folder)
+            self._manifest = compile_project(folder).strict()
+            environ = {k: v for k, v in os.environ.items() if k.startswith(variable_for(""))}
+        self._manifest.settings = self._manifest.settings._replace(task_wait_seconds=0)
+        if unknown := [name for name in self._instances if name not in NAMES]:
+            raise ValueError(
+                f"instances: no @per_instance function is called {unknown[0]!r}. "
+                f"{suggest(str(unknown[0]), NAMES)}"
+            )
+        scratch = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+        atexit.register(scratch.cleanup)  # A shared file's link may outlive this client.
+        self._store = LocalStore(Path(scratch.name))
+
+        environ |= {variable_for(name): value for name, value in (secrets or {}).items()}
+        environ["COLDCALL_STATE_KEY"] = os.urandom(32).hex()
+        environ["COLDCALL_FILES_URL"] = self._links(folder)
+        self._gate = FixedGate(Caller())
+        self.caller = caller or setup.Identity().caller(self._manifest)
+        self._application = setup.application(
+            str(folder),
+            self._manifest,
+            environ,
+            self._gate,
+            self._store,
+            self._data(folder),
+            {"accounts": partial(Accounts, given=connections)},
+            attended=True,
+        )
+
+    def _read_variables(self, root: Path) -> dict[str, str]:
+        return envfile.read(root)
+
+    @property
+    def caller(self) -> Caller:
+        """Set it to go on as someone else, with the same store."""
+        return self._gate.caller
+
+    @caller.setter
+    def caller(self, caller: Caller) -> None:
+        if isinstance(caller, str):
+            raise TypeError(f"Give the caller as Caller({caller!r})")
+        if isinstance(caller.scopes, str) or isinstance(caller.groups, str):
+            raise TypeError('Give a caller\'s scopes and groups as lists, as in groups=["staff"]')
+        rights = {"scopes": frozenset(caller.scopes), "groups": frozenset(caller.groups)}
+        self._gate.caller = caller._replace(**rights)  # type: ignore[arg-type]
+
+    def _data(self, root: Path) -> LocalStore:
+        return self._store
+
+    def _links(self, root: Path) -> str:
+        return ""
+
+    def tools(self) -> dict[str, Json]:
+        """What this caller's list holds, by name."""
+        page = self.request("tools/list")
+        tools: dict[str, Json] = {}
+        while True:
+            tools |= {tool["name"]: tool for tool in page["tools"]}
+            if "nextCursor" not in page:
+                return tools
+            page = self.request("tools/list", {"cursor": page["nextCursor"]})
+
+    def call(self, tool: str, arguments: Mapping[str, Any] | None = None, /, **more: Any) -> Result:
+        """Call a tool, answer its questions, and run a background tool to its end."""
+        result = self.request(
+            "tools/call", {"name": tool, "arguments": {**(arguments or {}), **more}}
+        )
+        if result.get("resultType") == "task":
+            return Result(self._finish(result["taskId"]))
+        if self._run_tasks():  # A legacy client was given a handle.
+            return self.call(POLLING_TOOL, task_id=result["content"][0]["text"].split('"')[-2])
+        return Result(result)
+
+    def read(self, uri: str) -> list[Json]:
+        """A resource's contents."""
+        return list(self.request("resources/read", {"uri": uri})["contents"])
+
+    def prompt(self, prompt: str, /, **arguments: Any) -> list[Json]:
+        """A prompt's messages."""
+        return list(
+            self.request("prompts/get", {"name": prompt, "arguments": arguments})["messages"]
+        )
+
+    def request(self, method: str, params: Mapping[str, Any] | None = None) -> Json:
+        """Any request's result. Raises `ProtocolError` for a JSON-RPC error, or `Refused`."""
+        first: Json = encoding.plain(params or {})
+        result = self._send(method, first)
+        while result.get("resultType") == "input_required":
+            retry = {"inputResponses": self._answer(result), "requestState": result["requestState"]}
+            result = self._send(method, first | retry)
+        return result
+
+    def _send(self, method: str, params: Json) -> Json:
+        meta = {"progressToken": 0, messages.LOG_LEVEL: "debug"}
+        event = events.mcp_event(
+            self._manifest, method, params, self._revision, _CAPABILITIES, meta
+        )
+        reply = self._handle(event)
+        body = reply["body"].encode()
+        *notifications, last = map(codec.loads_own, [*event_stream.events([body])] or [body])
+        self.notifications += notifications
+        if "jsonrpc" not in last:
+            raise Refused(reply["statusCode"], last["error_description"])
+        if "error" in last:
+            raise _error(last["error"])
+        return dict(last["result"])
+
+    def _handle(self, event: Json) -> Json:
+        raised: list[BaseException] = []
+        with _outside_any_event_loop(), envfile.applied(self._variables), ExitStack() as restore:
+            restore.enter_context(replaced(self._instances))
+            restore.callback(failures.unexpected.reset, failures.unexpected.set(raised))
+            reply = self._application.handle(event, events.LambdaContext(events.WORKER_SECONDS))
+        # Only now, so that hooks have run and a task is recorded, as they would be without it.
+        if raised and self._raise_errors:
+            raise raised[0]
+        return reply
+
+    def _finish(self, task_id: str) -> Json:
+        while True:
+            self._run_tasks()
+            task = self._send("tasks/get", {"taskId": task_id})
+            if task["status"] == "completed":
+                return dict(task["result"])
+            if task["status"] != "input_required":
+                raise _error(task.get("error") or {"message": f"The task is {task['status']}."})
+            self._send("tasks/update", {"taskId": task_id, "inputResponses": self._answer(task)})
+
+    def _run_tasks(self) -> bool:
+        ran = False
+        while message := self._store.receive(float("inf")):
+            self._handle(events.queue_event(str(message[0]), message[1]))
+            ran = True
+        return ran
+
+    def _answer(self, asked: Json) -> Json:
+        responses = {}
+        for key, question in asked["inputRequests"].items():
+            self.questions.append(question)
+            responses[key] = encoding.plain(_response(question, self._answers(question)))
+        return responses
+
+
+@contextmanager
+def _outside_any_event_loop() -> Iterator[None]:
+    """Set an async test's own loop aside. The handler runs one too, and needs the main thread."""
+    loop = asyncio._get_running_loop()
+    task = asyncio.current_task() if loop else None
+    with ExitStack() as restore:
+        if loop and task:
+            asyncio._leave_task(loop, task)
+            restore.callback(asyncio._enter_task, loop, task)
+        asyncio._set_running_loop(None)
+        restore.callback(asyncio._set_running_loop, loop)
+        yield
+
+
+def _scripted(answers: Iterable[Any]) -> Callable[[Json], Any]:
+    if isinstance(answers, str | Mapping):
+        raise TypeError(f"Give the answers as a list, as in answers=[{answers!r}]")
+    script = iter(answers)
+
+    def next_answer(question: Json) -> Any:
+        for answer in script:
+            return answer
+        raise AssertionError(f"No answer is left for {question}")
+
+    return next_answer
+
+
+def _response(question: Json, answer: Any) -> Json:
+    def misfit(wanted: str) -> TypeError:
+        asked = question["params"].get("message", question["method"])
+        return TypeError(f"The answer to {asked!r} must be {wanted}, and not {answer!r}")
+
+    if question["method"] == "roots/list":
+        if isinstance(answer, str) or not isinstance(answer, Iterable):
+            raise misfit("a list of URIs")
+        return {"roots": [{"uri": uri} for uri in answer]}
+    if question["method"] == "sampling/createMessage":
+        if not isinstance(answer, str):
+            raise misfit("a string")
+        content = {"type": "text", "text": answer}
+        return {"role": "assistant", "model": "scripted", "content": content}
+    value = answer
+    if isinstance(answer, Answer):
+        if answer.action != "accept":
+            return {"action": answer.action}
+        value = {} if answer.value is None else answer.value
+    fields = question["params"].get("requestedSchema", {}).get("properties", {})
+    value, yes_or_no = encoding.plain(value), is_yes_or_no(question["params"])
+    if isinstance(value, bool) and not (fields and yes_or_no):
+        return {"action": "accept", "content": {}} if value else {"action": "decline"}
+    if len(fields) == 1 and not isinstance(value, dict):
+        value = dict.fromkeys(fields, value)
+    fits = isinstance(value, dict) and value.keys() <= fields.keys()
+    if not fits or (yes_or_no and not all(isinstance(said, bool) for said in value.values())):
+        raise misfit("True or False" if yes_or_no else f"a dict of {', '.join(fields)}")
+    return {"action": "accept", "content": value}
+
+
+def _error(error: Json) -> ProtocolError:
+    return ProtocolError(error["message"], code=error.get("code"), data=error.get("data"))
+
+
+def _nearest_project() -> Path:
+    here = Path.cwd()
+    return next(
+        (folder for folder in (here, *here.parents) if (folder / "pyproject.toml").exists()), here
+    )

@@ -1,0 +1,108 @@
+"""`coldcall dev`: a gateway on loopback, in front of the real handler."""
+
+import re
+import sys
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from typing import Any
+
+from coldcall.core import codec
+from coldcall.core.codec import Json
+from coldcall.core.protocol import messages
+from coldcall.core.protocol.errors import ProtocolError
+from coldcall.core.transport.gateway import HttpResponse
+from coldcall.core.transport.http import plain_error
+from coldcall.tooling.local import events, files
+from coldcall.tooling.local.live import LiveProject
+from coldcall.tooling.local.pool import GRACE_SECONDS, WorkerLost
+from coldcall.tooling.local.setup import LOOPBACK
+from coldcall.tooling.local.sqlite import FOLDER
+
+_GATEWAY_BYTES = 10 * 1024 * 1024
+
+
+class DevServer(ThreadingHTTPServer):
+    request_queue_size = 512
+    project: LiveProject
+
+    def __init__(self, port: int) -> None:
+        super().__init__(("127.0.0.1", port), _Gateway)
+
+    def handle_error(self, request: Any, client_address: Any) -> None:
+        if not isinstance(sys.exception(), ConnectionError):
+            super().handle_error(request, client_address)
+
+
+class _Gateway(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+    server: DevServer
+
+    def _serve(self) -> None:
+        if self.command in ("GET", "HEAD") and self.path.startswith(files.ROUTE):
+            files.download(self, Path(FOLDER))
+        else:
+            self._send(self._reply())
+
+    def _send(self, reply: Json) -> None:
+        body = reply["body"].encode()
+        self.send_response(reply["statusCode"])
+        for name, value in reply["headers"].items():
+            self.send_header(name, value)
+        self.send_header("Content-Length", str(len(body)))
+        self.end_headers()
+        if self.command != "HEAD":
+            self.wfile.write(body)
+
+    do_GET = do_HEAD = do_POST = do_PUT = do_PATCH = do_DELETE = do_OPTIONS = _serve  # noqa: N815
+
+    def _reply(self) -> Json:
+        try:
+            body = self._body()
+        except ValueError:
+            self.close_connection = True
+            return plain_error(400, "bad_request", "The body's length is malformed.").to_gateway()
+        if len(body) > _GATEWAY_BYTES:
+            self.close_connection = True
+        # A page on the web can point its own name at 127.0.0.1, but cannot change this header.
+        if not re.fullmatch(LOOPBACK, self.headers.get("Host", ""), re.IGNORECASE):
+            reason = "coldcall dev answers only under localhost and 127.0.0.1."
+            return plain_error(403, "forbidden_host", reason).to_gateway()
+
+        version = self.server.project.current()
+        event = events.http_event(self.command, self.path, self.headers.items(), body)
+        seconds = version.manifest.settings.timeout_seconds + GRACE_SECONDS
+        try:
+            with version.pool.worker() as worker:
+                reply: Json = worker.run("invoke", event, seconds, seconds=seconds)
+        except WorkerLost as lost:
+            return _lost(body, lost).to_gateway()
+        return reply
+
+    def _body(self) -> bytes:
+        """One byte more than a gateway would pass on is enough for the handler to refuse."""
+        if self.headers.get("Transfer-Encoding", "").lower() != "chunked":
+            return self._read(int(self.headers.get("Content-Length", 0)))
+        body = bytearray()
+        while len(body) <= _GATEWAY_BYTES:
+            chunk = self._read(int(self.rfile.readline(100).partition(b";")[0], 16))
+            self.rfile.readline(100)
+            if not chunk:
+                break
+            body += chunk
+        return bytes(body)
+
+    def _read(self, size: int) -> bytes:
+        return self.rfile.read(min(max(size, 0), _GATEWAY_BYTES + 1))
+
+    def log_message(self, format: str, *args: Any) -> None:
+        """The handler's audit record already says it."""
+
+
+def _lost(body: bytes, lost: WorkerLost) -> HttpResponse:
+    try:
+        id_ = messages.read_id(messages.parse(body))
+    except ProtocolError:
+        id_ = None
+    failure = messages.failure(id_, ProtocolError(str(lost)))
+    return HttpResponse(200, {"Content-Type": "application/json"}, codec.dumps(failure))

@@ -1,0 +1,90 @@
+"""Shared files, in a folder, and served on loopback."""
+
+import json
+import shutil
+import threading
+from functools import cache
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from typing import Any, BinaryIO, NamedTuple
+
+from coldcall.features.state import files
+from coldcall.tooling.local.sqlite import make_folder
+
+ROUTE = "/files/"
+
+
+class Folder(NamedTuple):
+    path: Path
+    base: str = ""
+    """What every link starts with. Without it, this process serves the links while it lives."""
+
+    def put(self, key: str, body: BinaryIO, mime_type: str, disposition: str) -> str:
+        make_folder(self.path)
+        root = self.path / "files"
+        for old in root.glob("*/*"):
+            if not files.seconds_left(f"{old.parent.name}/{old.stem}"):
+                old.unlink(missing_ok=True)
+        file = root / key
+        file.parent.mkdir(parents=True, exist_ok=True)
+        with file.open("wb") as copy:
+            shutil.copyfileobj(body, copy)
+        headers = {"Content-Type": mime_type, "Content-Disposition": disposition}
+        file.with_suffix(".headers").write_text(json.dumps(headers))
+        return (self.base or _serving(self.path)) + key
+
+
+def find(folder: Path, key: str) -> tuple[Path, dict[str, str]] | None:
+    """A link's file and its headers, or None if there is no such file any more."""
+    file = folder / "files" / key
+    if not (files.seconds_left(key) and file.exists()):
+        return None
+    headers = json.loads(file.with_suffix(".headers").read_text())
+    return file, headers | {"Cache-Control": "no-store"}
+
+
+def download(handler: BaseHTTPRequestHandler, folder: Path) -> None:
+    """Answer a request for a link."""
+    found = find(folder, handler.path.partition("?")[0].removeprefix(ROUTE))
+    if not found:
+        _say_gone(handler)
+        return
+    file, headers = found
+    _begin(handler, 200, headers, file.stat().st_size)
+    if handler.command != "HEAD":
+        with file.open("rb") as body:
+            shutil.copyfileobj(body, handler.wfile)
+
+
+def _say_gone(handler: BaseHTTPRequestHandler) -> None:
+    from coldcall.features.pages import views  # An artifact under sam local may have no Jinja.
+
+    page = views.notice("file_gone")
+    _begin(handler, page.status, page.headers, len(page.body))
+    if handler.command != "HEAD":
+        handler.wfile.write(page.body)
+
+
+def _begin(
+    handler: BaseHTTPRequestHandler, status: int, headers: dict[str, str], size: int
+) -> None:
+    handler.send_response(status)
+    for name, value in (headers | {"Content-Length": str(size)}).items():
+        handler.send_header(name, value)
+    handler.end_headers()
+
+
+@cache
+def _serving(folder: Path) -> str:
+    class Downloads(BaseHTTPRequestHandler):
+        def do_GET(self) -> None:
+            download(self, folder)
+
+        do_HEAD = do_GET  # noqa: N815
+
+        def log_message(self, format: str, *args: Any) -> None:
+            """A line would hold the link."""
+
+    server = ThreadingHTTPServer(("127.0.0.1", 0), Downloads)
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    return f"http://127.0.0.1:{server.server_port}{ROUTE}"

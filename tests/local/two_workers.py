@@ -1,9 +1,0 @@
-"""The command line with a small pool, which a test can fill without starting 16 processes."""
-
-import sys
-
-from coldcall.cli.main import main
-from coldcall.local import pool
-
-pool.MAX_WORKERS = 2
-sys.exit(main())

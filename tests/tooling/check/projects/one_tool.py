@@ -1,0 +1,7 @@
+from coldcall import tool
+
+
+@tool
+def ping() -> str:
+    """Ping."""
+    return "pong"
