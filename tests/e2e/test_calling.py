@@ -9,7 +9,7 @@ from support import dev_server, outcome_of
 
 @pytest.mark.parametrize("where", ["project", "server"])
 def test_list_and_call_give_tables_json_and_exit_codes(project, tmp_path, where):
-    root = project("adding")
+    root = project("adding", "ask_by_link = false")
     with dev_server(root, tmp_path / "log") as server:
 
         def cli(*arguments, **options):

@@ -92,7 +92,7 @@ def test_the_python_client_uses_everything(url, transport, mode, revision):
     texts = [result.content[0].text for result in asyncio.run(session())]
     assert reports == [0, 50, 100]
     if (transport, mode) == ("http", "legacy"):
-        assert all("Use a newer client" in text for text in texts)
+        assert all("Show the user this link" in text for text in texts)
     else:
         assert texts == ["Ada likes Ada", "Hi Ada, with 1 roots"]
 

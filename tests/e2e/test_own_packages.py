@@ -368,7 +368,7 @@ def test_no_backend_deploys_or_tests_what_an_earlier_build_left(backends):
 def test_a_pth_file_works_in_the_function_and_in_a_mounted_command(backends):
     assert deployed_words(backends, "hooked") == ["hooked"]
     python, env = toolchain.python_bin("runtime") / "python", {"PYTHONPATH": str(backends / "out")}
-    run(python, "-c", "import hooked", env=env)
+    run(python, "-Bc", "import hooked", env=env)
 
 
 def test_the_artifact_has_no_password_and_no_path_of_this_machine(backends):

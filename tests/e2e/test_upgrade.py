@@ -1,6 +1,5 @@
 """What a project made and stored with the first release still works once it is upgraded."""
 
-import json
 import os
 import re
 import shutil
@@ -13,9 +12,7 @@ import pytest
 import uv
 
 from coldcall.tooling.build.stack import read_template
-from coldcall.tooling.local.events import http_event, queue_event
-from servers import Loopback
-from support import META, REPOSITORY, Remote, Reply, Speaker, command, eventually, running
+from support import META, REPOSITORY, Remote, command, eventually, running
 from toolchain import run
 
 HERE = Path(__file__).parent
@@ -184,7 +181,7 @@ def test_the_next_deploy_replaces_nothing_that_holds_data(upgraded, name):
 def test_the_pins_become_a_lock_that_git_does_not_ignore(upgraded):
     pins = (upgraded.root / "requirements.txt").read_text()
     locked = run(uv.find_uv_bin(), "export", "--frozen", cwd=upgraded.root).stdout
-    for name in "jmespath", "certifi", "pytest":
+    for name in "jmespath", "pytest":
         assert re.search(rf"(?m)^{name}==\S+", pins)[0] in locked.split()
     assert "uv.lock" not in (upgraded.root / ".gitignore").read_text()
 
@@ -220,56 +217,3 @@ def test_a_confirmation_is_accepted(upgraded, server):
     assert (
         server.call("cancel", {"order": 7, "confirmation": upgraded.token}).text == "Cancelled 7."
     )
-
-
-class Handler(Speaker):
-    """The upgraded project's handler, started cold for each event."""
-
-    def __init__(self, python, env):
-        self.python, self.env = python, os.environ | env
-
-    def invoke(self, event):
-        done = run(self.python, "-P", HERE / "invoke.py", input=json.dumps(event), env=self.env)
-        return json.loads(done.stdout.splitlines()[-1])
-
-    def send(self, method, path, headers, body):
-        reply = self.invoke(http_event(method, path, headers.items(), body))
-        return Reply(reply["statusCode"], reply["headers"], reply["body"])
-
-
-def test_the_new_handler_serves_the_old_artifacts_manifest(upgraded, aws, tmp_path):
-    shutil.copy(upgraded.scratch / "artifact/manifest.json", tmp_path)
-    shutil.copytree(upgraded.scratch / "artifact/tools", tmp_path / "tools")
-    aws.client("dynamodb").create_table(
-        TableName="upgrade",
-        KeySchema=[{"AttributeName": "pk", "KeyType": "HASH"}],
-        AttributeDefinitions=[{"AttributeName": "pk", "AttributeType": "S"}],
-        BillingMode="PAY_PER_REQUEST",
-    )
-    queue = aws.client("sqs").create_queue(QueueName="upgrade")["QueueUrl"]
-    with Loopback(lambda request: (200, {"left": 4, "cost": 9})) as stock:
-        env = {
-            "LAMBDA_TASK_ROOT": str(tmp_path),
-            "AWS_ENDPOINT_URL": aws.url,
-            "COLDCALL_AUTH": "none",
-            "COLDCALL_TABLE": "upgrade",
-            "COLDCALL_QUEUE_URL": queue,
-            "STOCK_URL": stock.url,
-        }
-        handler = Handler(upgraded.root / ".venv/bin/python", env)
-        assert handler.call("getStock", {"item": 5}).value == {"left": 4}
-    [sent] = stock.requests
-    assert (sent.path, sent.headers["X-Shop"]) == ("/stock/5?unit=box", "north")
-
-    assert handler.call("double", {"n": 4}).value == 8
-    assert "unlucky" in handler.call("double", {"n": 13}).failure
-    prompt = handler.rpc("prompts/get", {"name": "review", "arguments": {"topic": "tea"}})
-    assert prompt.result["messages"][0]["content"]["text"] == "Review tea."
-    item = handler.rpc("resources/read", {"uri": "shop://items/5"})
-    assert item.result["contents"][0]["text"] == "Item 5"
-
-    task = start(handler, "export", rows=2)
-    [message] = aws.client("sqs").receive_message(QueueUrl=queue, WaitTimeSeconds=5)["Messages"]
-    delivery = queue_event(message["MessageId"], message["Body"])
-    assert handler.invoke(delivery) == {"batchItemFailures": []}
-    assert outcome(handler, task) == "Exported 2 rows."

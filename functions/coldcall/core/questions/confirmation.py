@@ -30,21 +30,34 @@ def ask(round: Round, confirm: Confirm, words: str, arguments: Json, token: Any)
     from coldcall.core.questions import elicitation  # Paid for by the first question.
 
     question = elicitation.form(words, FORM, lambda content: content.get("confirm", True) is True)
-    if confirm.fallback and not round.can_put(question):
-        return _ask_the_model(round, words, arguments, token)
+    if confirm.fallback:
+        # A token that is out stays good, even if a deployment has since made links possible.
+        proof = _proof(round, words, arguments, token)
+        if proof or ONCE in round.ledger or not round.can_put(question):
+            return _ask_the_model(round, words, arguments, token, proof)
     # The question has no published key, so only an answer that comes with sealed state can count.
     if not round.ask(question, None):
         raise ToolError("The user did not confirm, so nothing was done.")
     return None
 
 
-def _ask_the_model(round: Round, words: str, arguments: Json, token: Any) -> Referred | None:
+def _proof(round: Round, words: str, arguments: Json, token: Any) -> str | None:
+    with suppress(InvalidParams):
+        if (
+            isinstance(token, str)
+            and round.seal("confirmation", arguments).open(token).data == words
+        ):
+            return token
+    return None
+
+
+def _ask_the_model(
+    round: Round, words: str, arguments: Json, token: Any, proof: str | None
+) -> Referred | None:
     """None once it agrees, which does not show that a person saw the question."""
-    seal, ledger, proof = round.seal("confirmation", arguments), round.ledger, None
+    seal, ledger = round.seal("confirmation", arguments), round.ledger
     if ledger.get(ONCE) == {"confirmed": words}:  # The run has gone on to ask other questions.
         return None
-    with suppress(InvalidParams):
-        proof = token if isinstance(token, str) and seal.open(token).data == words else None
     if proof and round.use_up(proof):
         ledger[ONCE] = {"confirmed": words}
         return None
