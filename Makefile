@@ -8,7 +8,7 @@ BUILD = $(BIN)/python -P -m coldcall --no-sync build --out "$(ARTIFACTS_DIR)"
 JUST_BUILT := .aws-sam/coldcall/just-built
 SOURCES := $(wildcard tools functions vendor pyproject.toml uv.lock template.yaml)
 
-.PHONY: dev test install deploy build-McpFunction build-WorkerFunction
+.PHONY: dev test install deploy build-McpFunction build-WorkerFunction build-KeysFunction
 
 dev: install ## Serve tools/ on loopback
 	$(BIN)/coldcall dev
@@ -28,12 +28,12 @@ build-McpFunction: install
 	$(BUILD)
 	@ln -s "$(ARTIFACTS_DIR)" $(JUST_BUILT) || true
 
-# The worker has the same code. It takes the build that was just made, if nothing has changed since.
-build-WorkerFunction: install
+# These have the same code. They take the build that was just made, if nothing has changed since.
+build-WorkerFunction build-KeysFunction: install
 	@test -n "$$(find $(JUST_BUILT)/manifest.json -mmin -1 2>/dev/null)" \
 		&& test -z "$$(find -L $(SOURCES) -newer $(JUST_BUILT)/manifest.json)" \
 		&& cp -Rl $(JUST_BUILT)/. "$(ARTIFACTS_DIR)" || $(BUILD)
-	@rm -f $(JUST_BUILT)
+	@test $@ = build-WorkerFunction || rm -f $(JUST_BUILT)
 
 # Away from .python-version, which pyenv would obey even where it lacks that Python.
 $(INSTALLER)/bin/uv:

@@ -14,10 +14,10 @@ Parameters:
   Auth:
     Type: String
     Default: cognito
-    AllowedValues: [cognito, oauth, key, none]
+    AllowedValues: [cognito, login, oauth, key, none]
     Description: >-
-      cognito makes a user pool, oauth uses your own issuer, key generates one fixed key, and
-      none lets in anyone who has the URL.
+      cognito makes a user pool, login has people log in at your provider, oauth takes your own
+      issuer's tokens, key generates one fixed key, and none lets in anyone who has the URL.
   FirstUserEmail:
     Type: String
     Default: ""
@@ -31,11 +31,36 @@ Parameters:
     Default: ""
     Description: Comma-separated. Every caller who signs in must be in one of these groups.
 
-  # Auth=cognito
+  # Auth=login
+  LoginIssuer:
+    Type: String
+    Default: ""
+    AllowedPattern: ^(github|https://\S+|http://127\.0\.0\.1[:/]\S*)?$
+    Description: The OpenID Connect provider's issuer URL, or github.
+  LoginClientId:
+    Type: String
+    Default: ""
+    Description: The id of this server's application there. Its secret is the secret called login.
+
+  # Auth=login and Auth=cognito
+  LoginScopes:
+    Type: String
+    Default: ""
+    Description: Comma-separated. The provider is asked for these, beside openid and email.
+  AllowedEmails:
+    Type: String
+    Default: ""
+    Description: Comma-separated. Verified addresses, domains as in @example.com, or * for anyone.
   ExtraCallbackUrl:
     Type: String
     Default: ""
-    Description: One more redirect URI for the public client, such as a ChatGPT connector's own.
+    Description: A client's callback to admit, beside those of the setting client_hosts.
+  SigningKeyRevision:
+    Type: String
+    Default: "1"
+    Description: Change this after replacing the secret SigningSecretId, to sign with the new one.
+
+  # Auth=cognito
   MachineClient:
     Type: String
     Default: "false"
@@ -52,11 +77,6 @@ Parameters:
     Description: >-
       The stack has its user pool under every Auth, so that users keep their accounts and data.
       With false it has none, and a later Auth=cognito starts with an empty one.
-  AdvertiseS256:
-    Type: String
-    Default: "false"
-    AllowedValues: ["true", "false"]
-    Description: Turn this on if coldcall doctor finds that the issuer does not list S256.
 
   # Auth=oauth
   Issuer:
@@ -81,7 +101,7 @@ Parameters:
   JwksUrl:
     Type: String
     Default: ""
-    Description: The default is the pool's own or, with oauth, what the issuer's discovery document says.
+    Description: The default is what the issuer's discovery document says.
   ScopePrefix:
     Type: String
     Default: ""
@@ -94,6 +114,11 @@ Parameters:
     Type: String
     Default: ""
     Description: Comma-separated. These clients' tokens are admitted without an audience.
+  AdvertiseS256:
+    Type: String
+    Default: "false"
+    AllowedValues: ["true", "false"]
+    Description: Turn this on if coldcall doctor finds that the issuer does not list S256.
 
   # Auth=key
   KeyScopes:
@@ -127,7 +152,7 @@ Parameters:
     ConstraintDescription: >-
       must be a path such as /mcp or /.mcp, outside /.well-known/, with no slash at its end and no
       segment made only of dots
-    Description: The endpoint's path. /files/ and /pages/ are served beside it, at the root.
+    Description: The endpoint's path. /files/, /oauth/ and /pages/ are served beside it, at the root.
   Origins:
     Type: String
     Default: ""
@@ -148,8 +173,8 @@ Parameters:
     Type: String
     Default: ""
     Description: >-
-      Comma-separated, to run in a VPC. The subnets need a route to the issuer's keys and to AWS,
-      such as a NAT gateway, or every signed-in request gets a 503.
+      Comma-separated, to run in a VPC. The subnets need a route to the provider and to AWS,
+      such as a NAT gateway, or nobody can sign in.
   SecurityGroupIds:
     Type: String
     Default: ""
@@ -207,6 +232,18 @@ Rules:
     Assertions:
       - Assert: !Equals [!Ref KeepUserPool, "true"]
         AssertDescription: Auth=cognito needs KeepUserPool=true.
+  LoginNeedsAProviderAndAGuestList:
+    RuleCondition: !Equals [!Ref Auth, login]
+    Assertions:
+      - Assert: !And [!Not [!Equals [!Ref LoginIssuer, ""]], !Not [!Equals [!Ref LoginClientId, ""]]]
+        AssertDescription: Auth=login needs LoginIssuer and LoginClientId.
+      - Assert: !Or [!Not [!Equals [!Ref AllowedEmails, ""]], !Not [!Equals [!Ref RequiredGroups, ""]]]
+        AssertDescription: Auth=login needs AllowedEmails or RequiredGroups, to say who may enter.
+  AllowedEmailsNeedALogin:
+    RuleCondition: !Not [!Equals [!Ref AllowedEmails, ""]]
+    Assertions:
+      - Assert: !Or [!Equals [!Ref Auth, login], !Equals [!Ref Auth, cognito]]
+        AssertDescription: AllowedEmails keeps people out only with Auth=login or Auth=cognito.
   OAuthNeedsAnIssuer:
     RuleCondition: !Equals [!Ref Auth, oauth]
     Assertions:
@@ -249,9 +286,11 @@ Conditions:
   HasPool: !Equals [!Ref KeepUserPool, "true"]
   IsOpen: !Equals [!Ref Auth, none]
   UsesKey: !Equals [!Ref Auth, key]
-  UsesTokens: !Or [!Condition UsesCognito, !Equals [!Ref Auth, oauth]]
-  UsesPoolKeys: !And [!Condition UsesCognito, !Equals [!Ref JwksUrl, ""]]
-  HasClientId: !Or [!Condition UsesCognito, !Not [!Equals [!Ref ClientId, ""]]]
+  IssuesTokens: !Or [!Condition UsesCognito, !Equals [!Ref Auth, login]]
+  UsesTokens: !Or [!Condition IssuesTokens, !Equals [!Ref Auth, oauth]]
+  HasClientId: !Or
+    - !Condition UsesCognito
+    - !And [!Equals [!Ref Auth, oauth], !Not [!Equals [!Ref ClientId, ""]]]
   HasMachineClient: !And [!Condition UsesCognito, !Equals [!Ref MachineClient, "true"]]
   HasAlarmEmail: !Not [!Equals [!Ref AlarmEmail, ""]]
   HasDomain: !Not [!Equals [!Ref DomainName, ""]]
@@ -333,6 +372,7 @@ Resources:
                   - !Ref StateKey
                   - !GetAtt LastingData.Outputs.SecretId
                   - !If [UsesKey, !Ref ApiKey, !Ref AWS::NoValue]
+                  - !If [IssuesTokens, !Ref SigningSecret, !Ref AWS::NoValue]
               - Effect: Allow
                 Action:
                   - dynamodb:GetItem
@@ -389,14 +429,22 @@ Resources:
         Variables:
           COLDCALL_URL: !If [HasDomain, !Sub "https://${DomainName}${Path}", !Sub "${Api.ApiEndpoint}${Path}"]
           COLDCALL_ORIGINS: !Ref Origins
-          COLDCALL_AUTH: !If [UsesCognito, oauth, !Ref Auth]
+          COLDCALL_AUTH: !Ref Auth
           COLDCALL_REQUIRED_GROUPS: !Ref RequiredGroups
-          COLDCALL_ISSUER: !If [UsesCognito, !GetAtt Cognito.Outputs.Issuer, !Ref Issuer]
+          COLDCALL_LOGIN_ISSUER: !If [UsesCognito, !GetAtt Cognito.Outputs.Issuer, !Ref LoginIssuer]
+          COLDCALL_LOGIN_CLIENT_ID: !If [UsesCognito, !GetAtt Cognito.Outputs.ClientId, !Ref LoginClientId]
+          COLDCALL_LOGIN_SCOPES: !Ref LoginScopes
+          COLDCALL_ALLOWED_EMAILS: !Ref AllowedEmails
+          COLDCALL_EXTRA_CALLBACKS: !Ref ExtraCallbackUrl
+          COLDCALL_PUBLIC_KEYS: !If [IssuesTokens, !GetAtt SigningKeys.PublicKeys, ""]
+          COLDCALL_SIGNING_SECRET_ID: !If [IssuesTokens, !Ref SigningSecret, ""]
+          COLDCALL_SIGNING_SECRET_VERSION: !If [IssuesTokens, !GetAtt SigningKeys.Version, ""]
+          COLDCALL_ISSUER: !Ref Issuer
           COLDCALL_AUDIENCE: !Ref Audience
-          COLDCALL_JWKS_URL: !If [UsesPoolKeys, !Sub "${Cognito.Outputs.Issuer}/.well-known/jwks.json", !Ref JwksUrl]
-          COLDCALL_SCOPE_PREFIX: !If [UsesCognito, !GetAtt Cognito.Outputs.ScopePrefix, !Ref ScopePrefix]
-          COLDCALL_BASE_SCOPE: !If [UsesCognito, use, !Ref BaseScope]
-          COLDCALL_PAGE_CLIENT_ID: !If [UsesCognito, !GetAtt Cognito.Outputs.PageClientId, !Ref PageClientId]
+          COLDCALL_JWKS_URL: !Ref JwksUrl
+          COLDCALL_SCOPE_PREFIX: !Ref ScopePrefix
+          COLDCALL_BASE_SCOPE: !Ref BaseScope
+          COLDCALL_PAGE_CLIENT_ID: !Ref PageClientId
           COLDCALL_MACHINE_CLIENTS: !If [HasMachineClient, !GetAtt Cognito.Outputs.MachineClientId, !Ref MachineClientIds]
           COLDCALL_MACHINE_GROUPS: !Ref MachineGroups
           COLDCALL_ADVERTISE_S256: !Ref AdvertiseS256
@@ -463,6 +511,40 @@ Resources:
       Description: Seals what the server remembers between one question to the user and the next
       GenerateSecretString: { PasswordLength: 64, ExcludePunctuation: true }
 
+  SigningSecret:
+    Type: AWS::SecretsManager::Secret
+    Condition: IssuesTokens
+    # checkov:skip=CKV_AWS_149:AWS encrypts it. A key of one's own costs money while idle.
+    Properties:
+      Description: The key that signs this MCP endpoint's access tokens is derived from this
+      GenerateSecretString: { PasswordLength: 64, ExcludePunctuation: true }
+
+  # The key's public half. With that in its environment, the endpoint checks a token by itself.
+  SigningKeys:
+    Type: AWS::CloudFormation::CustomResource
+    Condition: IssuesTokens
+    Properties:
+      ServiceToken: !GetAtt KeysFunction.Arn
+      ServiceTimeout: 120
+      SecretId: !Ref SigningSecret
+      Revision: !Ref SigningKeyRevision
+
+  KeysFunction:
+    Type: AWS::Serverless::Function
+    Condition: IssuesTokens
+    Metadata:
+      BuildMethod: makefile
+    Properties:
+      # checkov:skip=CKV_AWS_115:Only CloudFormation calls it.
+      # checkov:skip=CKV_AWS_116:CloudFormation reports its failures.
+      # checkov:skip=CKV_AWS_117:It must reach CloudFormation, which a VPC may have no route to.
+      # checkov:skip=CKV_AWS_173:The environment holds no secret.
+      Handler: coldcall.features.login.custom_resource.lambda_handler
+      Role: !GetAtt Role.Arn
+      MemorySize: 512
+      Timeout: 60
+      VpcConfig: !Ref AWS::NoValue
+
   ApiKey:
     Type: AWS::SecretsManager::Secret
     Condition: UsesKey
@@ -481,7 +563,6 @@ Resources:
         Url: !If [HasDomain, !Sub "https://${DomainName}${Path}", !Sub "${Api.ApiEndpoint}${Path}"]
         PageCallbackUrl: !If [HasDomain, !Sub "https://${DomainName}/pages/callback", !Sub "${Api.ApiEndpoint}/pages/callback"]
         FirstUserEmail: !Ref FirstUserEmail
-        ExtraCallbackUrl: !Ref ExtraCallbackUrl
         WithMachineClient: !Ref MachineClient
         Auth: !Ref Auth
 
@@ -606,24 +687,27 @@ Outputs:
     Description: For a client that asks for one. It has no secret
     Value: !If [UsesCognito, !GetAtt Cognito.Outputs.ClientId, !Ref ClientId]
   PageCallbackUrl:
-    Description: Register this with each connection's provider and, with Auth=oauth, for PageClientId
+    Description: The callback of LoginClientId or PageClientId. A connection adds its name to it
     Value: !If [HasDomain, !Sub "https://${DomainName}/pages/callback", !Sub "${Api.ApiEndpoint}/pages/callback"]
   Issuer:
     Condition: UsesTokens
-    Value: !If [UsesCognito, !GetAtt Cognito.Outputs.Issuer, !Ref Issuer]
+    Value: !If [IssuesTokens, !If [HasDomain, !Sub "https://${DomainName}", !GetAtt Api.ApiEndpoint], !Ref Issuer]
   UserPoolId:
     Condition: UsesCognito
     Value: !GetAtt Cognito.Outputs.UserPoolId
+  PoolLoginUrl:
+    Condition: UsesCognito
+    Value: !GetAtt Cognito.Outputs.LoginUrl
   AuthorizationUrl:
-    Condition: UsesCognito
-    Value: !Sub ${Cognito.Outputs.LoginUrl}/oauth2/authorize
+    Condition: IssuesTokens
+    Value: !If [HasDomain, !Sub "https://${DomainName}/oauth/authorize", !Sub "${Api.ApiEndpoint}/oauth/authorize"]
   TokenUrl:
-    Condition: UsesCognito
-    Value: !Sub ${Cognito.Outputs.LoginUrl}/oauth2/token
+    Condition: IssuesTokens
+    Value: !If [HasDomain, !Sub "https://${DomainName}/oauth/token", !Sub "${Api.ApiEndpoint}/oauth/token"]
   Scope:
-    Condition: UsesCognito
-    Description: For a client that asks for one. The tools' own scopes have the same prefix
-    Value: !Sub ${Cognito.Outputs.ScopePrefix}use
+    Condition: IssuesTokens
+    Description: For a client that insists on one
+    Value: use
   MachineClientId:
     Condition: HasMachineClient
     Value: !GetAtt Cognito.Outputs.MachineClientId
@@ -631,6 +715,9 @@ Outputs:
     Condition: UsesKey
     Description: The secret that holds the Bearer token
     Value: !Ref ApiKey
+  SigningSecretId:
+    Condition: IssuesTokens
+    Value: !Ref SigningSecret
   StateSecretId:
     Value: !Ref StateKey
   DataTableName:

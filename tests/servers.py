@@ -1,15 +1,20 @@
 """Servers on loopback that stand for the services around an endpoint, and can be made to fail."""
 
 import json
+import ssl
 import threading
 import time
 from contextlib import suppress
+from datetime import datetime
 from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
 
 import jwt
+from cryptography import x509
 from cryptography.hazmat.primitives.asymmetric import rsa
+from cryptography.hazmat.primitives.hashes import SHA256
+from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
 
 URL = "https://mcp.example.com/mcp"
 FAULTS = ["slow", "dripping", "down", "error", "nonsense", "wrong shape"]
@@ -148,7 +153,30 @@ class SecretsManager(Loopback):
 
     def respond(self, request):
         asked = json.loads(request.body)
-        versions = self.versions.get(asked["SecretId"], [])["VersionStage" in asked :]
+        versions = list(enumerate(reversed(self.versions.get(asked["SecretId"], []))))
+        if "VersionId" in asked:
+            versions = versions[: int(asked["VersionId"]) + 1]
+        if "VersionStage" in asked:
+            versions = versions[:-1]
         if not versions:
             return 400, {"__type": "ResourceNotFoundException"}
-        return 200, {"SecretString": versions[0][0], "CreatedDate": versions[0][1]}
+        number, (value, created) = versions[-1]
+        return 200, {"SecretString": value, "CreatedDate": created, "VersionId": f"{number:032}"}
+
+
+def certify(server, folder):
+    """Have a server speak TLS as localhost. Returns the certificate to trust."""
+    key, name = private_key("tls"), x509.Name.from_rfc4514_string("CN=localhost")
+    dates = datetime(2020, 1, 1), datetime(2100, 1, 1)
+    unsigned = x509.CertificateBuilder(name, name, key.public_key(), 1, *dates).add_extension(
+        x509.SubjectAlternativeName([x509.DNSName("localhost")]), critical=False
+    )
+    (path := folder / "localhost.pem").write_bytes(
+        unsigned.sign(key, SHA256()).public_bytes(Encoding.PEM)
+        + key.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption())
+    )
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(path)
+    server.socket = context.wrap_socket(server.socket, server_side=True)
+    server.url = f"https://localhost:{server.server_port}"
+    return path

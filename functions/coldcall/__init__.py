@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from coldcall.core.api.call import Call as Call
     from coldcall.core.api.context import Context as Context
     from coldcall.core.api.declarations import after_call as after_call
+    from coldcall.core.api.declarations import authenticate as authenticate
     from coldcall.core.api.declarations import before_call as before_call
     from coldcall.core.api.declarations import on_error as on_error
     from coldcall.core.api.declarations import prompt as prompt
@@ -34,7 +35,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "core.api.call": "Call",
     "core.api.context": "Context",
-    "core.api.declarations": "after_call before_call on_error prompt resource tool",
+    "core.api.declarations": "after_call authenticate before_call on_error prompt resource tool",
     "core.content.blocks": "Audio EmbeddedResource Image Message ResourceLink ToolResult",
     "core.instances.keeping": "per_instance",
     "core.protocol.errors": "NotFound ProtocolError ToolError",

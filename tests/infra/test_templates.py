@@ -45,16 +45,6 @@ def test_the_public_client_may_ask_for_every_scope_that_the_pool_advertises():
     assert [name for name in ("openid", "email", "phone", "profile") if name not in allowed] == []
 
 
-def test_the_pools_keys_are_found_without_discovery():
-    given = properties("McpFunction")["Environment"]["Variables"]["COLDCALL_JWKS_URL"]
-    condition, *choices = given["Fn::If"]
-    pools = {"Fn::Sub": "${Cognito.Outputs.Issuer}/.well-known/jwks.json"}
-    assert choices == [pools, {"Ref": "JwksUrl"}]
-    assert STACK["Conditions"][condition] == {
-        "Fn::And": [{"Condition": "UsesCognito"}, {"Fn::Equals": [{"Ref": "JwksUrl"}, ""]}]
-    }
-
-
 def test_both_functions_throttles_raise_an_alarm():
     passed = properties("Monitoring")["Parameters"]
     resources = read_template(REPOSITORY, "infra/monitoring.yaml")["Resources"].values()
@@ -72,14 +62,13 @@ def test_the_workers_limit_is_the_parameter_itself():
     assert scaling == {"MaximumConcurrency": {"Ref": "WorkerConcurrency"}}
 
 
-def test_the_pool_keeps_its_trigger_when_the_stack_is_deleted():
-    resources = read_template(REPOSITORY, "infra/cognito.yaml")["Resources"]
-    for name in "UserPool", "EmailClaim", "EmailClaimRole", "PoolMayInvoke":
-        assert resources[name]["DeletionPolicy"] == "Retain"
+def test_the_pool_is_only_a_place_to_log_in():
+    assert properties("PublicClient", "infra/cognito.yaml")["CallbackURLs"] == [
+        {"Ref": "PageCallbackUrl"}
+    ]
+    assert "LambdaConfig" not in properties("UserPool", "infra/cognito.yaml")
 
 
-@pytest.mark.parametrize("client", ["PublicClient", "PageClient"])
-def test_a_disabled_users_token_ends_within_fifteen_minutes(client):
-    given = properties(client, "infra/cognito.yaml")
-    assert given["TokenValidityUnits"] == {"AccessToken": "minutes"}
-    assert given["AccessTokenValidity"] <= 15
+def test_the_function_that_cloudformation_waits_for_is_in_no_vpc():
+    assert properties("KeysFunction")["VpcConfig"] == {"Ref": "AWS::NoValue"}
+    assert properties("SigningKeys")["ServiceTimeout"] > properties("KeysFunction")["Timeout"]

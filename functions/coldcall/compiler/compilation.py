@@ -59,7 +59,10 @@ def compile_project(root: Path) -> Compiled:
         draft.data["tracing"] = tracing
 
     problems.sort(key=lambda problem: (problem.file, problem.line))
-    entries, capabilities = map(for_clients, draft.entries), _capabilities(draft, bool(listed))
+    entries, capabilities = (
+        map(for_clients, draft.entries),
+        _capabilities(draft, any(hook.role != "authenticate" for hook in listed)),
+    )
     manifest = Manifest.of(settings, entries, listed, capabilities, wiring, draft.data)
     manifest.folder = draft.folder
     return Compiled(manifest, problems, draft.places)

@@ -33,6 +33,7 @@ class Draft:
         self._methods: dict[str, WiredMethod] = {}
         self._paths: dict[str, WiredPath] = {}
         self._parts: dict[str, str] = {}
+        self._gates: dict[str, str] = {}
 
     def declared(self, role: str) -> list[Found]:
         """The declarations that make no entry, from any module that the project imports."""
@@ -56,10 +57,13 @@ class Draft:
     def part(self, role: str, make: str) -> None:
         self._parts[role] = f"{self._feature}.{make}"
 
+    def gate(self, mode: str, make: str) -> None:
+        self._gates[mode] = f"{self._feature}.{make}"
+
     def wire(self) -> Wiring:
         """Give the draft to `wire` in the `wiring.py` of each feature that has one."""
         for feature in pkgutil.iter_modules(features.__path__, "features."):
             self._feature, name = feature.name, f"coldcall.{feature.name}.wiring"
             if importlib.util.find_spec(name):
                 importlib.import_module(name).wire(self)
-        return Wiring(self._methods, self._paths, self._parts)
+        return Wiring(self._methods, self._paths, self._parts, self._gates)

@@ -12,17 +12,22 @@ from coldcall.core.api.declarations import HOOK_ROLES
 from coldcall.core.calls import loading
 from coldcall.core.manifest.targets import Declared
 
+_PARAMETERS = {"authenticate": ["token", "verified"], "before_call": ["call"]}
+
 
 def listed(scanned: Scan, root: Path, problems: list[Problem]) -> list[Declared]:
     hooks: list[Declared] = []
     for found in scanned.found:
         if (role := found.declaration.role) in HOOK_ROLES:
-            parameters = ["call"] if role == "before_call" else ["call", "outcome"]
+            parameters = _PARAMETERS.get(role, ["call", "outcome"])
             try:
                 inspect.signature(found.declaration.subject).bind(*parameters)
             except TypeError:
                 problems.append(found.problem(f"it must take ({', '.join(parameters)})."))
-            if found.declared in hooks:
+            if role == "authenticate" and (first := [h for h in hooks if h.role == role]):
+                message = f"{first[0].module} has one too, and only one can decide. Merge them."
+                problems.append(found.problem(message))
+            elif found.declared in hooks:
                 problems.append(found.problem("another hook here has its name. Rename one."))
             hooks.append(found.declared)
     # A local server goes on without a broken module, but never without its policy. A hook with no

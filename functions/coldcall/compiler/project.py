@@ -29,6 +29,7 @@ _RANGES = {
     "task_seconds": (1, 31_536_000),
     "task_wait_seconds": (0, 25),
 }
+_HOST = re.compile(r"\*|\[::1\]|((?!https?:)[a-z][a-z\d+.-]*://)?[\w.-]+(/[\w./~-]*)?", re.I | re.A)
 _ORIGIN = re.compile(r"[a-z][a-z0-9+.-]*://[^/\s*]+/?", re.IGNORECASE)
 # Empty, absolute, leading upwards, with backslashes, or with ** as a part of a name.
 _BAD_GLOB = re.compile(r"^[./]*$|^/|(^|/)\.\.(/|$)|[\\\0]|[^/]\*\*|\*\*[^/]")
@@ -130,6 +131,11 @@ def _complaint(key: str, value: Any) -> str | None:
         return "name must not be empty."
     if key == "origins" and (wrong := [item for item in value if not _ORIGIN.fullmatch(item)]):
         return f"origins: write {wrong[0]!r} as a scheme and a host, like https://app.example.com."
+    if key == "client_hosts" and (wrong := [item for item in value if not _HOST.fullmatch(item)]):
+        return (
+            f"client_hosts: write {wrong[0]!r} as a whole host, like app.example.com, with no "
+            "https://, port or wildcard. A path may follow."
+        )
     if key in _PATTERNS and (wrong := [item for item in value if _BAD_GLOB.search(item)]):
         return f"{key}: write {wrong[0]!r} as a path inside the artifact, like tools/**/*.csv."
     return None

@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Callable, Mapping
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 from coldcall.core.auth import modes
 from coldcall.core.auth.access import AccessRules
@@ -18,7 +19,7 @@ from coldcall.core.manifest.wiring import PAGES, WiredMethod, WiredPath
 from coldcall.core.protocol.catalog import Catalog
 from coldcall.core.protocol.exchange import Exchange
 from coldcall.core.protocol.outcomes import Outcome
-from coldcall.core.protocol.request import Request
+from coldcall.core.protocol.request import Caller, Request
 from coldcall.core.protocol.resources import Resources
 from coldcall.core.protocol.server import Method, Server
 from coldcall.core.secrets import EnvironmentSecrets, Secrets
@@ -27,6 +28,9 @@ from coldcall.core.storage.dynamodb import AwsStore
 from coldcall.core.storage.table import FOR_EVER, Store, Table
 from coldcall.core.transport import gateway, queue
 from coldcall.core.transport.http import Branch, HttpEndpoint, plain_error
+
+if TYPE_CHECKING:
+    from coldcall.core.calls.authenticating import Authenticator
 
 _REPLY_SECONDS = 0.5
 """Kept back from the function's time, to answer in after a tool has been stopped."""
@@ -56,21 +60,26 @@ class Application:
         self.telemetry = Telemetry(env.service or settings.name)
 
         fixed_keys = _keys(env.key_secret_id, env.key, env.key_overlap_seconds)
+        data_keys = data_keys or _keys(env.data_secret_id, env.data_key, FOR_EVER)
+        if gate is None and (wired := manifest.wiring.gates.get(env.auth)):
+            gate = resolve(wired)(env, manifest, data_keys)
         self.gate = gate = gate or modes.gate_for(env, manifest, fixed_keys)
-        rules = AccessRules(gate.sign_in, env.required_groups, settings.allow_anonymous)
+        rules = AccessRules(gate, env.required_groups, settings.allow_anonymous)
 
         secrets: Secrets = EnvironmentSecrets(environ)
         if env.secrets_prefix:
             secrets = ManagedSecrets(env.secrets_prefix, env.mapped_secrets)
         store = store or (AwsStore(env.table, env.queue_url) if env.table else None)
         data = data or (AwsStore(env.data_table, None) if env.data_table else None)
-        catalog, report = Catalog(manifest, rules), self.telemetry.report
+        catalog, report = Catalog(manifest, rules, gate.security_schemes), self.telemetry.report
         self._services = services = Services(
             root=root,
             manifest=manifest,
             settings=settings,
             environment=env,
             gate=gate,
+            identify=self._identify,
+            admit=self._admit,
             judge=rules,
             catalog=catalog,
             logger=self.telemetry.logger,
@@ -79,7 +88,7 @@ class Application:
             state_keys=_keys(env.state_secret_id, env.state_key),
             table=Table(store, _NO_TABLE, report),
             data=Table(data, _NO_DATA_TABLE, report),
-            data_keys=data_keys or _keys(env.data_secret_id, env.data_key, FOR_EVER),
+            data_keys=data_keys,
             runner=lambda: self._pipeline,
             stand_ins=stand_ins or {},
             shared={},
@@ -94,11 +103,12 @@ class Application:
         self._http = HttpEndpoint(
             self.server,
             gate,
+            self._identify,
             env.path,
             lambda origin: origin.lower() in origins or bool(more_origins(origin)),
             report,
             {prefix: _branch(services, wired) for prefix, wired in wiring.paths.items()},
-            env.origin + PAGES if manifest.has_page and not services.page_problem else None,
+            env.origin + PAGES if manifest.has_links and not services.page_problem else None,
         )
 
     @property
@@ -120,6 +130,22 @@ class Application:
         exchange.status = response.status
         self.telemetry.audit(exchange.record())
         return response.to_gateway()
+
+    def _identify(self, authorization: str | None, exchange: Exchange) -> Caller:
+        if self._authenticator:
+            return self._authenticator.identify(authorization, exchange)
+        return self.gate.identify(authorization, exchange.deadline)
+
+    def _admit(self, caller: Caller, exchange: Exchange) -> Caller:
+        return self._authenticator.decide("", caller, exchange) if self._authenticator else caller
+
+    @cached_property
+    def _authenticator(self) -> "Authenticator | None":
+        if declared := self._services.manifest.authenticator:
+            from coldcall.core.calls.authenticating import Authenticator  # Paid for where used.
+
+            return Authenticator(self._services, declared)
+        return None
 
     def _deliver(self, body: str, context: Any) -> bool:
         seconds = seconds_left_in(context)

@@ -41,6 +41,13 @@ class Environment:
         self.machine_groups = frozenset(items("MACHINE_GROUPS"))
         self.advertise_s256 = text("ADVERTISE_S256").lower() == "true"
 
+        self.login_issuer, self.login_client_id = text("LOGIN_ISSUER"), text("LOGIN_CLIENT_ID")
+        self.login_scopes = text("LOGIN_SCOPES").replace(",", " ").split()
+        self.allowed_emails = frozenset(map(str.lower, items("ALLOWED_EMAILS")))
+        self.extra_callbacks = items("EXTRA_CALLBACKS")
+        self.public_keys = text("PUBLIC_KEYS")
+        self.signing_secret = text("SIGNING_SECRET_ID"), text("SIGNING_SECRET_VERSION")
+
         self.key, self.key_secret_id = text("KEY"), text("KEY_SECRET_ID")
         overlap = text("KEY_OVERLAP_MINUTES") or "5"
         if not overlap.isdecimal():

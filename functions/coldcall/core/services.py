@@ -4,7 +4,7 @@ import importlib
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
 
-from coldcall.core.auth.gate import Gate
+from coldcall.core.auth.gate import Gate, Identify
 from coldcall.core.clock.refreshing import Refreshing
 from coldcall.core.codec import Json
 from coldcall.core.environment import Environment
@@ -12,8 +12,9 @@ from coldcall.core.manifest.document import Manifest
 from coldcall.core.manifest.entries import Entry
 from coldcall.core.manifest.settings import Settings
 from coldcall.core.protocol.catalog import Catalog, Judge
+from coldcall.core.protocol.exchange import Exchange
 from coldcall.core.protocol.outcomes import Outcome
-from coldcall.core.protocol.request import Request
+from coldcall.core.protocol.request import Caller, Request
 from coldcall.core.questions.replay import Replay
 from coldcall.core.secrets import Secrets
 from coldcall.core.storage.table import Table
@@ -29,6 +30,8 @@ Makers = Mapping[str, Callable[["Services"], Any]]
 class Runner(Protocol):
     """The pipeline."""
 
+    spoiled: bool
+
     def call(
         self, request: Request, entry: Entry, arguments: Json, accepted: Replay | None = None
     ) -> Outcome: ...
@@ -42,6 +45,9 @@ class Services(NamedTuple):
     settings: Settings
     environment: Environment
     gate: Gate
+    identify: Identify
+    admit: Callable[[Caller, Exchange], Caller]
+    """What `@authenticate` makes of a person who has logged in, and so has no token."""
     judge: Judge
     catalog: Catalog
     logger: Callable[[], "Logger"]
@@ -79,7 +85,9 @@ class Services(NamedTuple):
             return "COLDCALL_URL is not set"
         if not self.table.exists:
             return "open questions need the stack's table. Deploy with Tasks=true"
-        if self.gate.has_issuer and not self.environment.page_client_id:
+        if self.gate.has_issuer and not (
+            self.gate.issues_tokens or self.environment.page_client_id
+        ):
             return "the page has no OAuth client to sign in with. Deploy with PageClientId"
         return None
 

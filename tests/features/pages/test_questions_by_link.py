@@ -237,10 +237,9 @@ def test_a_prompt_gives_its_link_in_an_error(server, ada):
     assert "Bob" in server.rpc("prompts/get", {"name": "letter"}).body
 
 
-def test_with_the_setting_off_such_a_client_is_refused_and_there_is_no_page(with_page):
+def test_with_the_setting_off_such_a_client_is_refused(with_page):
     server = with_page("shop", "ask_by_link = false")
     assert server.call("delete", SEVEN).code == (400, -32021)
-    assert server.get("/pages/callback").json["error"] == "not_found"
 
 
 def test_a_page_that_cannot_sign_anybody_in_gives_no_links_and_says_why(with_page):

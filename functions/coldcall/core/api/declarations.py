@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, Unpack, overload
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-HOOK_ROLES = ("before_call", "after_call", "on_error")
+HOOK_ROLES = ("authenticate", "before_call", "after_call", "on_error")
 
 _NOTES = "__coldcall__"
 
@@ -63,6 +63,12 @@ def prompt(**options: Unpack[PromptOptions]) -> Callable[[F], F]: ...
 def prompt(function: Any = None, /, **options: Any) -> Any:
     """Publish a function as a prompt, which the user picks and fills in."""
     return _decorator("prompt", function, options)
+
+
+def authenticate(hook: F, /) -> F:
+    """Let `hook(token, verified)` say who the caller is, or return None to refuse them."""
+    declare("authenticate", hook, {})
+    return hook
 
 
 def before_call(hook: F, /) -> F:

@@ -1,16 +1,23 @@
 """Who may reach what. Lists and calls both ask `judge`, so they cannot disagree."""
 
+from coldcall.core.auth.gate import Gate
 from coldcall.core.manifest.entries import Access
 from coldcall.core.protocol.catalog import Verdict
 from coldcall.core.protocol.request import Caller
 
 
 class AccessRules:
-    def __init__(self, sign_in: bool, required_groups: frozenset[str], anonymous: bool) -> None:
-        self.sign_in = sign_in
+    def __init__(self, gate: Gate, required_groups: frozenset[str], anonymous: bool) -> None:
+        self._has_issuer = gate.has_issuer
+        self.sign_in = gate.sign_in
         """Whether there is any way to sign in. Without one, whatever has a rule stays closed."""
         self.required_groups = required_groups
         self.allow_anonymous = anonymous
+
+    def invites(self, caller: Caller, access: Access) -> bool:
+        """Whether signing in is all that a caller lacks. A client offers that for what it sees."""
+        needs_more = self.required_groups or access.groups or access.scopes
+        return self._has_issuer and caller.subject is None and not needs_more
 
     def judge(self, caller: Caller, access: Access | None) -> Verdict:
         if access and access.anonymous and self.allow_anonymous:

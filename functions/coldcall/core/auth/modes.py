@@ -24,7 +24,7 @@ def gate_for(
             return ShutGate("COLDCALL_AUTH=key needs COLDCALL_KEY_SECRET_ID or COLDCALL_KEY")
         case "oauth":
             return _oauth_gate(environment, manifest)
-    return ShutGate("COLDCALL_AUTH must be oauth, key or none")
+    return ShutGate("COLDCALL_AUTH must be cognito, login, oauth, key or none")
 
 
 def _oauth_gate(environment: Environment, manifest: Manifest) -> Gate:

@@ -1,5 +1,7 @@
 """The three ways in which credentials fall short."""
 
+from collections.abc import Set
+
 
 class AuthRefusal(Exception):
     """Its text goes to the client, so it never holds a token or a key."""
@@ -18,9 +20,10 @@ class Unauthorized(AuthRefusal):
 class InsufficientScope(AuthRefusal):
     code = "insufficient_scope"
 
-    def __init__(self, scopes: frozenset[str]) -> None:
+    def __init__(self, scopes: frozenset[str], held: Set[str]) -> None:
+        """A client asks for just what the challenge names, so that names what it `held` too."""
         super().__init__(f"This needs the scopes: {' '.join(sorted(scopes))}.")
-        self.scopes = scopes
+        self.scopes = scopes.union(held)
 
 
 class Unavailable(AuthRefusal):

@@ -111,17 +111,17 @@ class TokenVerifier:
             return False
         if stated or declared == "at+jwt":
             return True
-        if _is_entra(claims) and claims.keys().isdisjoint({"scp", *_CLIENT_CLAIMS}):
+        if is_entra(claims) and claims.keys().isdisjoint({"scp", *_CLIENT_CLAIMS}):
             return False  # Its ID tokens can have roles, and the audience of its access tokens.
         if not claims.keys().isdisjoint({"nonce", "at_hash", "c_hash"}):
             return False
         grants = {"scope", "scp", "roles", *self._settings.scope_claims}
-        granted = any(value.strip() for name in grants for value in _values(claims, name))
+        granted = any(value.strip() for name in grants for value in values_of(claims, name))
         return granted or not self._is_addressed_to_client(claims)
 
     def _is_addressed_to_client(self, claims: Json) -> bool:
         """As an ID token is. A resource is named by a URI (RFC 8707), and a client seldom is."""
-        ours = set(self._environment.audiences).intersection(_values(claims, "aud"))
+        ours = set(self._environment.audiences).intersection(values_of(claims, "aud"))
         if not ours or self._environment.url in ours:
             return False
         return all(":" not in audience or audience == _client(claims) for audience in ours)
@@ -131,10 +131,12 @@ class TokenVerifier:
         subject = claims.get("sub") or client
         if not subject:
             raise Unauthorized("The token names neither a subject nor a client.")
-        groups = {group for name in self._settings.group_claims for group in _values(claims, name)}
+        groups = {
+            group for name in self._settings.group_claims for group in values_of(claims, name)
+        }
         if self._is_from_listed_client(claims) and _is_a_machines(claims):
             groups |= self._environment.machine_groups
-        if _is_entra(claims) and not (claims.get("scp") or claims.get("roles")):
+        if is_entra(claims) and not (claims.get("scp") or claims.get("roles")):
             # Entra gives any application in the tenant such a token, for any audience.
             raise Unauthorized("The token grants no scope and no role.")
         scopes = self._read_scopes(claims)
@@ -145,17 +147,17 @@ class TokenVerifier:
         return frozenset(
             scope.removeprefix(prefix)
             for name in self._settings.scope_claims
-            for value in _values(claims, name)
+            for value in values_of(claims, name)
             for scope in value.split()
             # Entra wants the prefix when a scope is asked for, and leaves it out of its tokens.
-            if scope.startswith(prefix) or (name == "scp" and _is_entra(claims))
+            if scope.startswith(prefix) or (name == "scp" and is_entra(claims))
         )
 
     def _check_audience(self, claims: Json, caller: Caller) -> None:
         audiences = self._environment.audiences
         if self._is_from_listed_client(claims):
             self._check_machine_scopes(caller.scopes)
-        elif set(audiences).isdisjoint(_values(claims, "aud") or self._implied_audience(caller)):
+        elif set(audiences).isdisjoint(values_of(claims, "aud") or self._implied_audience(caller)):
             raise Unauthorized(f"The token's audience is not {' or '.join(audiences)}.")
 
     def _is_from_listed_client(self, claims: Json) -> bool:
@@ -199,7 +201,7 @@ def _is_a_machines(claims: Json) -> bool:
     if "username" in claims:  # Cognito has it in every person's token.
         return False
     # RFC 9068, section 2.2, makes the client the subject. Some issuers state the grant.
-    grants = {grant for name in ("gty", "grant_type") for grant in _values(claims, name)}
+    grants = {grant for name in ("gty", "grant_type") for grant in values_of(claims, name)}
     if claims.get("sub", client) == client or grants & _MACHINE_GRANTS:
         return True
     # Keycloak gives a client an account, and notes the client only in that account's sessions.
@@ -207,12 +209,12 @@ def _is_a_machines(claims: Json) -> bool:
     return "clientHost" in claims or (named and ("client_id" in claims or "clientId" in claims))
 
 
-def _is_entra(claims: Json) -> bool:
+def is_entra(claims: Json) -> bool:
     """Others have a `tid` too. Entra's is a segment of its issuer's path."""
     return bool(claims.get("tid")) and claims["tid"] in claims["iss"].split("/")[3:]
 
 
-def _values(claims: Json, name: str) -> Sequence[str]:
+def values_of(claims: Json, name: str) -> Sequence[str]:
     value = claim(claims, name)
     return [
         item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str)

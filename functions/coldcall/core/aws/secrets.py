@@ -43,19 +43,23 @@ class ManagedSecrets:
 
 
 def rotating_keys(secret_id: str, overlap_seconds: float) -> list[str]:
-    """The current key and, during the overlap, the one before it."""
-    current = _version(secret_id)
+    return [each["SecretString"].strip() for each in recent_versions(secret_id, overlap_seconds)]
+
+
+def recent_versions(secret_id: str, overlap_seconds: float) -> list[Any]:
+    """The current one and, during the overlap, the one before it."""
+    current = version_of(secret_id)
     versions = [current]
     if time.time() - current["CreatedDate"].timestamp() < overlap_seconds:
         try:
-            versions.append(_version(secret_id, VersionStage="AWSPREVIOUS"))
+            versions.append(version_of(secret_id, VersionStage="AWSPREVIOUS"))
         except Exception as error:
             if not _is_missing(error):
                 raise
-    return [version["SecretString"].strip() for version in versions]
+    return versions
 
 
-def _version(secret_id: str, **which: str) -> Any:
+def version_of(secret_id: str, **which: str) -> Any:
     read = clients.client("secretsmanager").get_secret_value
     return within(_KEY_REQUEST_SECONDS, partial(read, SecretId=secret_id, **which))
 

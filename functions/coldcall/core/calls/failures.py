@@ -7,7 +7,8 @@ raised on purpose goes to the log, and the caller learns only its request id.
 from contextvars import ContextVar
 
 from coldcall.core.calls.results import BrokenPromise
-from coldcall.core.calls.run import Run, Uncommitted
+from coldcall.core.calls.run import Run
+from coldcall.core.calls.turn import Uncommitted
 from coldcall.core.clock.deadline import Stopped
 from coldcall.core.clock.refreshing import Unreachable
 from coldcall.core.protocol.catalog import Denied

@@ -14,7 +14,7 @@ class Hooks:
     def __init__(self, root: str, listed: list[Declared]) -> None:
         self._root = root
         self._loaded: dict[str, list[Callable[..., Any]]] = {}
-        self.listed = listed
+        self.listed = [hook for hook in listed if hook.role != "authenticate"]
 
     def load(self) -> None:
         """All load before any function runs, so a hook that fails to import stops the call."""

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from coldcall.core.calls.output import Loggers, Streams
 from coldcall.core.clock.deadline import CLEANUP_SECONDS, Deadline, Stopped
+from coldcall.core.protocol.exchange import Exchange
 from coldcall.core.protocol.request import Request
 from coldcall.core.questions.replay import Pending, Replay
 
@@ -28,7 +29,7 @@ _LEAST_SECONDS = 0.1
 
 
 class Scope:
-    def __init__(self, request: Request, logger: Callable[[], "Logger"]) -> None:
+    def __init__(self, request: Request | Exchange, logger: Callable[[], "Logger"]) -> None:
         self._request = request
         self._logger = logger
         self._loggers: Loggers | None = None

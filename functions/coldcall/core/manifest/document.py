@@ -21,7 +21,7 @@ from coldcall.core.manifest.entries import (
 from coldcall.core.manifest.settings import Settings
 from coldcall.core.manifest.targets import Declared, kind_of
 from coldcall.core.manifest.typed import from_json, to_json
-from coldcall.core.manifest.wiring import PAGES, Wiring
+from coldcall.core.manifest.wiring import Wiring
 
 FORMAT = 3
 
@@ -44,8 +44,9 @@ class Manifest:
         self.capabilities: Json = document["capabilities"]
         self.scopes: list[str] = document["scopes"]
         self.hooks = [Declared(*hook) for hook in document["hooks"]]
+        self.authenticator = next((h for h in self.hooks if h.role == "authenticate"), None)
         self.wiring = from_json(Wiring, document["wiring"])
-        self.has_page = PAGES in self.wiring.paths
+        self.has_links = bool(document["data"].get("links"))
         self.data: Json = document["data"]
         """What features have worked out at build time, each under a name of its own."""
         self.tracing: list[str] = self.data.get("tracing", [])

@@ -11,6 +11,7 @@ class Settings(NamedTuple):
     origins: Sequence[str] = ()
     allow_anonymous: bool = False
     login_scopes: Sequence[str] | None = None
+    client_hosts: Sequence[str] | None = None
     scope_claims: Sequence[str] = ("scope", "scp")
     group_claims: Sequence[str] = ("groups", "cognito:groups", "roles")
     identity_claims: Sequence[str] = ()

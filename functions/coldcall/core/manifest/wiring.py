@@ -27,3 +27,5 @@ class Wiring(NamedTuple):
     """By what they start with."""
     parts: Mapping[str, str] = {}
     """By role. Each takes the services, and is called once."""
+    gates: Mapping[str, str] = {}
+    """By `COLDCALL_AUTH`. Each takes the environment, the manifest and the data's keys."""

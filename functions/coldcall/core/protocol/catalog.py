@@ -29,6 +29,8 @@ class Judge(Protocol):
     def judge(self, caller: Caller, access: Access | None) -> Verdict:
         """`access` is None for something that does not exist."""
 
+    def invites(self, caller: Caller, access: Access) -> bool: ...
+
 
 class Denied(Exception):
     """The caller could get in with better credentials. The transport says how."""
@@ -54,8 +56,11 @@ class _Listing(NamedTuple):
 
 
 class Catalog:
-    def __init__(self, manifest: Manifest, judge: Judge) -> None:
+    def __init__(
+        self, manifest: Manifest, judge: Judge, security_schemes: Callable[[Access], list[Json]]
+    ) -> None:
         self.manifest = manifest
+        self._security_schemes = security_schemes
         self._judge = judge
         self._listings: dict[tuple[Kind, str, bool], _Listing] = {}
         self._kept_page = lru_cache(maxsize=8)(self._page)
@@ -83,7 +88,11 @@ class Catalog:
         tickets = request.caller.subject is None and bool(request.channel.pages)
         if (key := (kind, revision.name, tickets)) not in self._listings:
             self._listings[key] = self._listing(kind, revision, tickets)
-        allowed = tuple(self.shows(request, rule) for rule in self._listings[key].rules)
+        allowed = tuple(
+            self.shows(request, rule)
+            or (kind == "tools" and self._judge.invites(request.caller, rule))
+            for rule in self._listings[key].rules
+        )
         after = _read_cursor(kind, request.optional("cursor", str))
         apps = request.client.shows_apps is not False
         return self._kept_page(key, allowed, apps, after)
@@ -114,12 +123,21 @@ class Catalog:
             _Row(
                 name,
                 rules.setdefault(access, len(rules)),
-                codec.dumps(downgrading.definition(definition, revision)),
+                codec.dumps(
+                    downgrading.definition(self._secured(kind, definition, access), revision)
+                ),
                 kind == "tools" and not is_for_models(definition),
             )
             for name, definition, access in self.manifest.listing(kind, tickets)
         ]
         return _Listing(list(rules), sorted(rows))
+
+    def _secured(self, kind: Kind, definition: Json, access: Access) -> Json:
+        """ChatGPT reads this, from `_meta` where a client on the way drops unknown members."""
+        if kind != "tools" or not (schemes := self._security_schemes(access)):
+            return definition
+        stated = {"securitySchemes": schemes}
+        return definition | stated | {"_meta": definition.get("_meta", {}) | stated}
 
 
 def _cursor(kind: Kind, last: str) -> str:

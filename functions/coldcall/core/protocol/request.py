@@ -31,6 +31,22 @@ class Caller(NamedTuple):
             return address or None
         return None
 
+    def replace(
+        self,
+        *,
+        scopes: Iterable[str] | None = None,
+        groups: Iterable[str] | None = None,
+        claims: Mapping[str, Any] | None = None,
+    ) -> "Caller":
+        """The same user, with other rights or claims."""
+        if isinstance(scopes, str) or isinstance(groups, str):
+            raise TypeError('Give a caller\'s scopes and groups as lists, as in groups=["staff"]')
+        return self._replace(
+            scopes=frozenset(self.scopes if scopes is None else scopes),
+            groups=frozenset(self.groups if groups is None else groups),
+            claims=MappingProxyType(dict(self.claims if claims is None else claims)),
+        )
+
     @property
     def identity(self) -> list[str | None]:
         """What sealed state and tasks are bound to. It outlasts a refresh of the token."""

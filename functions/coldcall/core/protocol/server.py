@@ -76,12 +76,12 @@ class Server:
             if outcomes.exceeds(codec.dumps(error.to_wire()), limit):
                 raise ProtocolError(outcomes.too_large(limit)) from None
             raise
-        reply = self._reply(request, outcome)
+        reply = self.reply(request, outcome)
         if outcomes.exceeds(reply, limit):
             if request.message.method != "tools/call":
                 raise ProtocolError(outcomes.too_large(limit))
             outcome = outcomes.tool_error(outcomes.too_large(limit))
-            reply = self._reply(request, outcome)
+            reply = self.reply(request, outcome)
         return reply, outcome.name
 
     def _method(self, request: Request) -> "Method":
@@ -95,7 +95,7 @@ class Server:
             raise MethodNotFound(f"This server has no {method.capability}, so no {name}.")
         return method
 
-    def _reply(self, request: Request, outcome: Outcome) -> bytes:
+    def reply(self, request: Request, outcome: Outcome) -> bytes:
         result = outcome.result
         if request.client.revision.modern:
             meta = {**result.get("_meta", {}), messages.SERVER_INFO: self.info}

@@ -30,7 +30,7 @@ def ask(round: Round, confirm: Confirm, words: str, arguments: Json, token: Any)
     from coldcall.core.questions import elicitation  # Paid for by the first question.
 
     question = elicitation.form(words, FORM, lambda content: content.get("confirm", True) is True)
-    if confirm.fallback:
+    if confirm.fallback and not round.client_takes(question.kind):
         # A token that is out stays good, even if a deployment has since made links possible.
         proof = _proof(round, words, arguments, token)
         if proof or ONCE in round.ledger or not round.can_put(question):

@@ -6,12 +6,19 @@ from functools import partial
 from typing import NamedTuple
 
 from coldcall.core import codec
-from coldcall.core.auth.gate import Gate
-from coldcall.core.auth.refusals import AuthRefusal, InsufficientScope, Unauthorized, Unavailable
-from coldcall.core.protocol import errors, messages
+from coldcall.core.auth.gate import Gate, Identify
+from coldcall.core.auth.refusals import (
+    AuthRefusal,
+    InsufficientScope,
+    Unauthorized,
+    Unavailable,
+    no_token,
+)
+from coldcall.core.protocol import errors, messages, outcomes
 from coldcall.core.protocol.catalog import Denied
 from coldcall.core.protocol.errors import ProtocolError
 from coldcall.core.protocol.exchange import Exchange
+from coldcall.core.protocol.request import Request
 from coldcall.core.protocol.server import Server
 from coldcall.core.transport import headers
 from coldcall.core.transport.channel import HttpChannel
@@ -49,6 +56,7 @@ class HttpEndpoint:
         self,
         server: Server,
         gate: Gate,
+        identify: Identify,
         path: str,
         admits_origin: Callable[[str], bool],
         report: Callable[[str], None],
@@ -61,6 +69,7 @@ class HttpEndpoint:
         """
         self._server = server
         self._gate = gate
+        self._identify = identify
         self._path = path.rstrip("/")
         self._admits_origin = admits_origin
         self._report = report
@@ -78,7 +87,7 @@ class HttpEndpoint:
             return _refuse(exchange, 403, "forbidden_origin", reason)
         try:
             if origin is not None and http.method == "OPTIONS":
-                response = _preflight(http)
+                response = preflight(http)
             elif self._path in http.paths:
                 response = self._post(http, exchange)
             elif other:
@@ -86,7 +95,7 @@ class HttpEndpoint:
             else:
                 response = self._get(http, exchange)
         except Denied as denial:
-            response = self._challenge(exchange, self._gate.refusal(denial))
+            response = self._deny(http, exchange, self._gate.refusal(denial, exchange.caller))
         except AuthRefusal as refusal:
             response = self._challenge(exchange, refusal)
         except Exception:
@@ -101,6 +110,8 @@ class HttpEndpoint:
     def _other(self, http: HttpRequest) -> tuple[Branch | None, str]:
         for prefix in sorted(self._others, reverse=True):  # The longest first.
             for path in http.paths:
+                if f"{path}/" == prefix:
+                    return self._others[prefix], ""
                 if path.startswith(prefix):
                     return self._others[prefix], path.removeprefix(prefix)
         return None, ""
@@ -115,7 +126,7 @@ class HttpEndpoint:
         return _json(200, codec.dumps(document) if http.method == "GET" else b"")
 
     def _post(self, http: HttpRequest, exchange: Exchange) -> HttpResponse:
-        exchange.caller = self._gate.identify(http.headers.get("authorization"), exchange.deadline)
+        exchange.caller = self._identify(http.headers.get("authorization"), exchange)
         if http.method != "POST":
             return not_allowed(exchange, "POST")
         document, settings = None, self._server.settings
@@ -140,6 +151,17 @@ class HttpEndpoint:
             return _error(http, exchange, messages.read_id(document), error)
         return channel.event_stream(reply) or _json(200, reply)
 
+    def _deny(self, http: HttpRequest, exchange: Exchange, refusal: AuthRefusal) -> HttpResponse:
+        request = exchange.request
+        if not (request and self._gate.has_issuer and _is_chatgpts_call(http, request)):
+            return self._challenge(exchange, refusal)
+        exchange.outcome, exchange.reason = refusal.code, str(refusal)
+        if refusal.code == no_token().code:  # It shows nothing for a challenge with no error.
+            refusal = Unauthorized("Sign in to use this tool.", InsufficientScope.code)
+        outcome = outcomes.tool_error(str(refusal))
+        outcome.result["_meta"] = {"mcp/www_authenticate": [self._gate.challenge(refusal)]}
+        return _json(200, self._server.reply(request, outcome))
+
     def _challenge(self, exchange: Exchange, refusal: AuthRefusal) -> HttpResponse:
         exchange.reason = str(refusal)
         response = _refuse(exchange, _AUTH_STATUS[type(refusal)], refusal.code, str(refusal))
@@ -148,6 +170,14 @@ class HttpEndpoint:
         else:
             response.headers["WWW-Authenticate"] = self._gate.challenge(refusal)
         return response
+
+
+def _is_chatgpts_call(http: HttpRequest, request: Request) -> bool:
+    """It looks for a tool's challenge in the result, where every other client wants a 401."""
+    return request.message.method == "tools/call" and (
+        http.headers.get("user-agent", "").startswith("openai-mcp")
+        or any(key.startswith("openai/") for key in request.message.meta)
+    )
 
 
 def _stated_version(http: HttpRequest) -> str | None:
@@ -180,12 +210,12 @@ def plain_error(status: int, code: str, reason: str) -> HttpResponse:
 
 
 def not_allowed(exchange: Exchange, allowed: str) -> HttpResponse:
-    response = _refuse(exchange, 405, "methodnot_allowed", f"Only {allowed} is served here.")
+    response = _refuse(exchange, 405, "method_not_allowed", f"Only {allowed} is served here.")
     response.headers["Allow"] = allowed
     return response
 
 
-def _preflight(http: HttpRequest) -> HttpResponse:
+def preflight(http: HttpRequest) -> HttpResponse:
     # Mcp-Param-* names are open-ended, so the request's own list is allowed, as tokens only.
     asked = re.findall(
         r"[\w!#$%&'*+.^`|~-]+", http.headers.get("access-control-request-headers", ""), re.A

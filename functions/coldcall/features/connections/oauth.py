@@ -30,7 +30,7 @@ _BAD_CLIENT = {
 }
 _BAD_GRANT = {
     *("invalid_grant", "bad_refresh_token", "invalid_refresh_token", "unauthorized_client"),
-    *("token_revoked", "token_expired", "account_inactive"),
+    *("token_revoked", "token_expired", "account_inactive", "bad_verification_code"),
 }
 _WITHOUT_PKCE = ("slack.com", "slack-gov.com")
 """Slack refuses it from an app that has a secret."""
@@ -42,6 +42,10 @@ class GrantRefused(Exception):
 
 class ProviderFailed(Exception):
     """Nothing is known against the grant. Its text holds no token, so anyone may read it."""
+
+
+class ClientRefused(ProviderFailed):
+    pass
 
 
 class Tokens(NamedTuple):
@@ -82,6 +86,9 @@ class OAuthClient(NamedTuple):
         tokens = self._request(prepare_token_request("refresh_token", refresh_token=token), seconds)
         return tokens._replace(refresh=tokens.refresh or token)  # Google sends no new one.
 
+    def as_itself(self, seconds: float) -> Tokens:
+        return self._request(prepare_token_request("client_credentials"), seconds)
+
     def _pkce(self, verifier: str) -> str | None:
         return None if urlsplit(self.token_url).hostname in _WITHOUT_PKCE else verifier
 
@@ -95,7 +102,7 @@ class OAuthClient(NamedTuple):
             if error not in _BAD_CLIENT and (status != 401 or error == "invalid_grant"):
                 break
         else:
-            raise ProviderFailed("it does not accept this server's client id and secret")
+            raise ClientRefused("it does not accept this server's client id and secret")
         if error in _BAD_GRANT and status < 500:
             raise GrantRefused(error)
         if error or status != 200:  # Whatever else it means, the user's tokens are kept.

@@ -76,3 +76,9 @@ class Vault:
 
     def erase(self) -> None:
         self._store.delete(self._key)
+
+
+def keys_of(store: Store, user: User) -> dict[str, str]:
+    """By the connection's name."""
+    prefix = f"{home(store, user)}connection#"
+    return {key.removeprefix(prefix): key for key in sorted(store.keys(prefix))}

@@ -5,78 +5,117 @@ from typing import Any
 
 from coldcall.core.auth.key import KeyGate
 from coldcall.core.auth.refusals import Unauthorized
-from coldcall.core.manifest.settings import Settings
 from coldcall.core.protocol.exchange import Exchange
 from coldcall.core.protocol.request import Caller
 from coldcall.core.questions.links import Link, User
+from coldcall.core.services import Services
+from coldcall.core.storage.table import MAX_ITEM_BYTES
 from coldcall.core.transport.gateway import HttpResponse
 from coldcall.features.pages import forms, views
-from coldcall.features.pages.sign_in import SignIn
+from coldcall.features.pages.sign_in import Door
 from coldcall.features.pages.visit import BrowserVisit
 
 _KEY_FIELD = "coldcall.secret"
+_MAX_POST_BYTES = 3 * MAX_ITEM_BYTES
+"""A form sends each byte as up to three."""
 
 
 class Visitor:
-    """For the length of one request."""
+    """For the length of one request. With no `door`, a key may still tell callers apart."""
 
     visit: BrowserVisit
 
-    def __init__(
-        self, door: SignIn | KeyGate | None, settings: Settings, exchange: Exchange
-    ) -> None:
-        self._door, self._settings, self._exchange = door, settings, exchange
-        self.about: dict[str, Any] = views.NOBODY | {"server": settings.name}
+    def __init__(self, services: Services, door: Door | None, exchange: Exchange) -> None:
+        self._services, self._door, self._exchange = services, door, exchange
+        gate = services.gate
+        self._takes_key = isinstance(gate, KeyGate) or bool(
+            services.manifest.authenticator and not gate.sign_in
+        )
+        self.about: dict[str, Any] = views.NOBODY | {"server": services.settings.name}
         """What they may be shown beside a page."""
         self.typed: forms.Typed = {}
 
-    def notice(self, name: str, detail: str = "") -> HttpResponse:
+    def notice(self, name: str, detail: str = "", **more: str) -> HttpResponse:
         """It gives back what was typed, unless that has been saved or declined."""
         self._exchange.outcome = name
         typed = {} if name in ("answered", "declined", "cross_site") else self.typed
         unsaved = {key: typed[key] for key in typed if not key.startswith("coldcall.")}
-        return views.notice(name, detail, unsaved, **self.about)
+        return views.notice(name, detail, unsaved, **self.about | more)
+
+    def read_form(self) -> HttpResponse | None:
+        """The refusal of a request that no page of ours can have made."""
+        http = self.visit.http
+        if http.method == "POST" and self.visit.is_from_elsewhere:
+            return self.notice("cross_site")
+        if http.method not in ("GET", "HEAD", "POST"):
+            return self.notice("bad_request")
+        if len(http.body) > _MAX_POST_BYTES:
+            return self.notice("too_long")
+        try:
+            self.typed.update(self.visit.posted() if http.method == "POST" else {})
+        except ValueError:
+            return self.notice("bad_request")
+        return None
 
     def admit(self, link: Link, has_begun: bool) -> HttpResponse | None:
         """What its user `has_begun` in this browser, they can finish after their session."""
-        visit, door = self.visit, self._door
-        if link.user.issuer is not None and not isinstance(door, SignIn):  # Auth has changed.
+        if link.user.issuer is not None and not self._door:  # Auth has changed.
             return self.notice("expired")
-        if door and link.user.subject is not None:
-            user = visit.last_user if has_begun else visit.user
-            if user is None or visit.query("switch") or _KEY_FIELD in self.typed:
-                return self._challenge(door, link)
-            self._exchange.caller = self._exchange.caller._replace(subject=user.subject)
-            self.about["account"] = visit.account
+        if (self._door or self._takes_key) and link.user.subject is not None:
+            user = self._known(self.visit.last_user if has_begun else self.visit.user, link.id)
+            if isinstance(user, HttpResponse):
+                return user
             if user != link.user:
                 return self.notice("wrong_user")
-            self.about["proof"] = visit.proof(link.id)
+            self.about["proof"] = self.visit.proof(link.id)
         self.about["asker"] = self._exchange.asker = link.asker
         return None
+
+    def owner(self) -> User | HttpResponse:
+        """Whose own page this is."""
+        self._exchange.outcome = "shown"
+        if self._door or self._takes_key:
+            return self._known(self.visit.user, "")
+        caller = self._services.identify(None, self._exchange)  # A local run has one.
+        if caller.subject is None:
+            return self.notice("no_accounts")
+        return User.of(caller, self._services.settings.identity_claims)
 
     def has_proof(self, proof: str) -> bool:
         sent = self.typed.get("coldcall.proof", [""])[0]
         return secrets.compare_digest(sent.encode(), proof.encode())
 
-    def signed_in(self, caller: Caller, account: str) -> HttpResponse:
-        user = User.of(caller, self._settings.identity_claims)
+    def remember(self, caller: Caller, account: str) -> None:
+        user = User.of(caller, self._services.settings.identity_claims)
         self.visit.sign_in(user, account, float(caller.claims.get("exp", "inf")))
         self._exchange.caller, self._exchange.outcome = caller, "signed_in"
+
+    def signed_in(self, caller: Caller, account: str) -> HttpResponse:
+        self.remember(caller, account)
         return views.redirect(self.about["link"])
 
-    def _challenge(self, door: SignIn | KeyGate, link: Link) -> HttpResponse:
+    def _known(self, user: User | None, link: str) -> User | HttpResponse:
+        if user is None or self.visit.query("switch") or _KEY_FIELD in self.typed:
+            return self._challenge(link)
+        self._exchange.caller = self._exchange.caller._replace(subject=user.subject)
+        self.about["account"] = self.visit.account
+        return user
+
+    def _challenge(self, link: str) -> HttpResponse:
         """A model that can browse has neither the user's password nor the server's key."""
         visit, self._exchange.outcome = self.visit, "sign_in"
-        if isinstance(door, KeyGate) and _KEY_FIELD in self.typed:
+        if self._takes_key and _KEY_FIELD in self.typed:
             key = self.typed[_KEY_FIELD][0].strip().removeprefix("Bearer ")
             try:
-                return self.signed_in(door.identify(f"Bearer {key}", visit.deadline), "")
+                return self.signed_in(self._services.identify(f"Bearer {key}", self._exchange), "")
             except Unauthorized:
                 self._exchange.outcome = "refused_sign_in"
                 return views.page("key", 403, **self.about, refused=True)
         if self.typed:
             return self.notice("signed_out")
-        if isinstance(door, KeyGate):
+        if self._door is None:
             return views.page("key", 200, **self.about, refused=False)
-        flow = visit.set_out(link.id, callback="callback")
-        return views.redirect(door.url(flow, visit.deadline, bool(visit.query("switch"))))
+        afresh = bool(visit.query("switch")) or visit.asks_afresh
+        return views.redirect(
+            self._door.url(visit.set_out(link, "callback"), visit.deadline, afresh)
+        )

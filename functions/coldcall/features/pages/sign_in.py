@@ -1,6 +1,8 @@
 """The page is one more OAuth client of this endpoint, and its token passes the same gate."""
 
+from collections.abc import Mapping
 from contextlib import suppress
+from typing import Protocol
 
 import jwt
 
@@ -8,9 +10,10 @@ from coldcall.core.auth import issuer
 from coldcall.core.auth.oauth import OAuthGate
 from coldcall.core.clock.refreshing import Refreshing, Unreachable
 from coldcall.core.codec import Json
-from coldcall.core.environment import Environment
+from coldcall.core.protocol.exchange import Exchange
 from coldcall.core.protocol.request import Caller
 from coldcall.core.protocol.urls import is_secure
+from coldcall.core.services import Services
 from coldcall.features.connections.oauth import GrantRefused, OAuthClient
 from coldcall.features.pages.visit import BrowserVisit, Flow
 
@@ -18,15 +21,29 @@ _NAMES = ("email", "preferred_username", "upn", "name", "username")
 _REDEEM_SECONDS = 8
 
 
+class Door(Protocol):
+    """Where a person goes to show who they are."""
+
+    def url(self, flow: Flow, deadline: float, afresh: bool = False) -> str:
+        """With `afresh`, the issuer asks who this is even if it remembers somebody."""
+
+    def finish(self, visit: BrowserVisit, flow: Flow, exchange: Exchange) -> tuple[Caller, str]:
+        """Who has signed in, and what to call their account."""
+
+
+def account_name(caller: Caller, more: Mapping[str, object] | None = None) -> str:
+    names = (each.get(name) for name in _NAMES for each in (caller.claims, more or {}))
+    return next((name for name in names if isinstance(name, str)), caller.subject or "")
+
+
 class SignIn:
-    def __init__(self, gate: OAuthGate, environment: Environment, callback: str) -> None:
-        self._gate = gate
-        self._environment = environment
+    def __init__(self, gate: OAuthGate, services: Services, callback: str) -> None:
+        self._gate, self._admit = gate, services.admit
+        self._environment = environment = services.environment
         self._callback = callback
         self._metadata = Refreshing(lambda: issuer.discover(environment.issuer))
 
     def url(self, flow: Flow, deadline: float, afresh: bool = False) -> str:
-        """With `afresh`, the issuer asks who this is even if it remembers somebody."""
         offered = self._metadata.get(deadline).get("scopes_supported") or ()
         # Only so that the page can name the account, where an access token holds just an id.
         naming = [scope for scope in ("openid", "email") if {"openid", scope} <= set(offered)]
@@ -39,12 +56,12 @@ class SignIn:
             prompt="login" if afresh else "",
         )
 
-    def finish(self, visit: BrowserVisit, flow: Flow) -> tuple[Caller, str]:
-        """Who has signed in, and what to call their account."""
+    def finish(self, visit: BrowserVisit, flow: Flow, exchange: Exchange) -> tuple[Caller, str]:
+        code = visit.code()
         if visit.query("iss") not in ("", self._environment.issuer):
             raise GrantRefused("the answer came from another service")
         tokens = self._client(visit.deadline).redeem(
-            visit.query("code"),
+            code,
             self._callback,
             flow.verifier,
             _REDEEM_SECONDS,
@@ -54,8 +71,7 @@ class SignIn:
         claims: Json = {}
         with suppress(jwt.PyJWTError):  # It came straight from the issuer, and decides nothing.
             claims = jwt.decode(tokens.id_token or "", options={"verify_signature": False})
-        names = (each.get(name) for name in _NAMES for each in (caller.claims, claims))
-        return caller, next((name for name in names if isinstance(name, str)), caller.subject or "")
+        return self._admit(caller, exchange), account_name(caller, claims)
 
     def _client(self, deadline: float) -> OAuthClient:
         metadata = self._metadata.get(deadline)

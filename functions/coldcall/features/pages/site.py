@@ -2,10 +2,10 @@
 
 import secrets
 import time
+from collections.abc import Callable
 from typing import Any
 
 from coldcall.core import codec
-from coldcall.core.auth.key import KeyGate
 from coldcall.core.auth.oauth import OAuthGate
 from coldcall.core.auth.refusals import AuthRefusal, Unavailable
 from coldcall.core.clock.deadline import Overrun, until
@@ -18,26 +18,25 @@ from coldcall.core.questions import confirmation, links
 from coldcall.core.questions.links import Link
 from coldcall.core.secrets import MissingSecret
 from coldcall.core.services import Services
-from coldcall.core.storage.table import MAX_ITEM_BYTES, Store, persistently
+from coldcall.core.storage.table import Store, persistently
 from coldcall.core.transport.gateway import HttpRequest, HttpResponse
 from coldcall.features.connections.api import Connection
 from coldcall.features.connections.oauth import GrantRefused, OAuthClient, ProviderFailed
 from coldcall.features.connections.vault import Kept, Vault
-from coldcall.features.pages import forms, views
+from coldcall.features.pages import account, forms, views
 from coldcall.features.pages.admission import Visitor
-from coldcall.features.pages.sign_in import SignIn
-from coldcall.features.pages.visit import BrowserVisit, Flow
+from coldcall.features.pages.sign_in import Door, SignIn
+from coldcall.features.pages.visit import FOR_A_CLIENT, BrowserVisit, Flow
 from coldcall.features.tasks.records import Records
 
-_MAX_POST_BYTES = 3 * MAX_ITEM_BYTES
-"""A form sends each byte as up to three."""
 _REDEEM_SECONDS = 8
 _PROVIDER_SECONDS = 3600
 """How long a person may take at a service, where they may have to ask somebody's leave."""
 
 
 def serve(services: Services, http: HttpRequest, name: str, exchange: Exchange) -> HttpResponse:
-    return services.kept(Site).serve(http, name, exchange)
+    site = services.kept(Site)
+    return site.visit(http, exchange, lambda visitor: _Page(site, visitor, exchange).serve(name))
 
 
 class Site:
@@ -45,20 +44,23 @@ class Site:
         gate, environment = services.gate, services.environment
         self.base, self.problem = environment.origin + PAGES, services.page_problem
         self.callback, self.services = f"{self.base}callback", services
-        self.sign_in = (
-            SignIn(gate, environment, self.callback) if isinstance(gate, OAuthGate) else None
-        )
-        self._door = gate if isinstance(gate, KeyGate) else self.sign_in
+        self.door: Door | None = None
+        if gate.issues_tokens:
+            self.door = services.part("login")
+        elif isinstance(gate, OAuthGate):
+            self.door = SignIn(gate, services, self.callback)
 
-    def serve(self, http: HttpRequest, name: str, exchange: Exchange) -> HttpResponse:
+    def visit(
+        self, http: HttpRequest, exchange: Exchange, show: Callable[[Visitor], HttpResponse]
+    ) -> HttpResponse:
         exchange.page = True
-        visitor = Visitor(self._door, self.services.settings, exchange)
+        visitor = Visitor(self.services, self.door, exchange)
         try:
             with until(exchange.deadline):
                 origin = self.services.environment.origin
                 visit = BrowserVisit(http, origin, self.services.state_keys, exchange.deadline)
                 visitor.visit = visit
-                response = _Page(self, visitor, exchange).serve(name)
+                response = visitor.read_form() or show(visitor)
                 response.headers.update(visit.cookie())
                 return response
         except (ProviderFailed, Unreachable, Unavailable, MissingSecret, ToolError) as error:
@@ -80,20 +82,14 @@ class _Page:
         visit, method = self._visit, self._visit.http.method
         if name == "callback" and not visit.http.query and method == "GET":
             return self._describe()
-        if self._site.problem:
-            raise ToolError(self._site.problem)
-        if method == "POST" and visit.is_from_elsewhere:
-            return self.notice("cross_site")
-        if method not in ("GET", "HEAD", "POST"):
-            return self.notice("bad_request")
         if name.partition("/")[0] == "callback":
             return self._come_back(name) if method == "GET" else self.notice("bad_request")
-        if len(visit.http.body) > _MAX_POST_BYTES:
-            return self.notice("too_long")
-        try:
-            self._typed.update(visit.posted() if method == "POST" else {})
-        except ValueError:
-            return self.notice("bad_request")
+        gate = self._services.gate
+        if self._site.problem and (name or not gate.issues_tokens):
+            raise ToolError(self._site.problem)
+        if not name:
+            self._about["link"] = self._site.base
+            return account.serve(self._services, self._visitor)
 
         link = links.read(self._store, name)
         if link is None:
@@ -210,6 +206,13 @@ class _Page:
         # handed that one's code (RFC 9700, section 4.4).
         if flow is None or flow.callback != callback:
             return self.notice("lost_sign_in")
+        if flow.link == FOR_A_CLIENT:
+            if not (flow.verifier and self._services.gate.issues_tokens):
+                return self.notice("lost_consent")
+            resumed: HttpResponse = self._services.part("login").resume(
+                self._visitor, flow, self._exchange
+            )
+            return resumed
         self._about["link"] = self._site.base + flow.link
         if not flow.verifier:  # A reload. The link knows how things stand.
             return views.redirect(self._about["link"])
@@ -218,13 +221,14 @@ class _Page:
         except (GrantRefused, AuthRefusal) as error:
             if isinstance(error, Unavailable):
                 raise
+            if callback == "callback":
+                self._visit.sign_out()  # The next try must be able to pick another account.
             at = f" at {service}" if (service := callback.partition("/")[2]) else ""
             return self.notice("refused_sign_in", f"The reason{at}: {str(error).rstrip('.')}.")
 
     def _sign_in(self, flow: Flow) -> HttpResponse:
-        assert self._site.sign_in
-        _require_code(self._visit)
-        return self._visitor.signed_in(*self._site.sign_in.finish(self._visit, flow))
+        assert self._site.door
+        return self._visitor.signed_in(*self._site.door.finish(self._visit, flow, self._exchange))
 
     def _connect(self, flow: Flow) -> HttpResponse:
         visit, services = self._visit, self._services
@@ -237,16 +241,13 @@ class _Page:
         if visit.query("error") == "access_denied":
             self._save(link, key, {"action": "decline"})
             return views.redirect(self._about["link"])
-        _require_code(visit)
-        service = Connection(**link.provider)
+        code, service = visit.code(), Connection(**link.provider)
         if services.data.store is None:
             raise ToolError(services.data.absence)
         vault = Vault(services.data.store, services.data_keys, link.user, service, visit.deadline)
         secret = services.secrets.get(service.secret, False).strip() if service.secret else None
         client = OAuthClient(service.authorize_url, service.token_url, service.client_id, secret)
-        new = client.redeem(
-            visit.query("code"), self._site.base + flow.callback, flow.verifier, _REDEEM_SECONDS
-        )
+        new = client.redeem(code, self._site.base + flow.callback, flow.verifier, _REDEEM_SECONDS)
         kept = Kept(new.access, new.refresh, new.expires, list(service.scopes))
         persistently(lambda: vault.replace(kept), visit.deadline - 1)
         links.write(self._store, link._replace(used=True, responses={key: {"action": "accept"}}))
@@ -257,18 +258,19 @@ class _Page:
         if "application/json" not in self._visit.http.headers.get("accept", ""):
             return self.notice("lost_sign_in")
         site, url = self._site, None
-        if site.sign_in and not site.problem:
+        if site.door and (self._services.gate.issues_tokens or not site.problem):
             flow = Flow("doctor", secrets.token_urlsafe(32), "", "callback")
-            url = site.sign_in.url(flow, self._visit.deadline)
+            try:
+                url = site.door.url(flow, self._visit.deadline)
+            except Unreachable as error:
+                return views.data(codec.dumps({"failure": str(error)}))
         about = {"callback": site.callback, "problem": site.problem, "sign_in_url": url}
         manifest = self._services.manifest
         asks = any(tool.traits.asks or tool.policy.confirm for tool in manifest.entries("tools"))
-        return views.data(codec.dumps(about | {"needed": asks or "connections" in manifest.data}))
-
-
-def _require_code(visit: BrowserVisit) -> None:
-    if not visit.query("code"):
-        raise GrantRefused(visit.query("error")[:100] or "no code")
+        needed = asks or "connections" in manifest.data
+        return views.data(
+            codec.dumps(about | {"needed": needed, "logs_in": self._services.gate.issues_tokens})
+        )
 
 
 def _next(link: Link) -> str:

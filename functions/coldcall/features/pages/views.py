@@ -24,7 +24,7 @@ _HEADERS = {
     "X-Frame-Options": "DENY",
     "X-Robots-Tag": "noindex",
 }
-NOBODY = dict.fromkeys(("server", "asker", "account", "proof", "link"), "")
+NOBODY = dict.fromkeys(("server", "asker", "account", "proof", "link", "back"), "")
 _REORDERING = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\u202a-\u202e\u2066-\u2069]")
 
 
@@ -75,6 +75,22 @@ NOTICES = {
         "It took too long, or began in another browser, or cookies are blocked. "
         "Open the link from your chat again.",
     ),
+    "lost_consent": Notice(
+        400,
+        "The sign-in could not be finished",
+        "It took too long, or began in another browser, or cookies are blocked. "
+        "Go back to your app and connect again.",
+    ),
+    "bad_client": Notice(
+        400,
+        "This app cannot sign in here",
+        "Nothing has been shared with it. The server's owner will need this reason:",
+    ),
+    "not_admitted": Notice(
+        403, "You cannot use this server", "Connect again with another account, or ask its owner."
+    ),
+    "left": Notice(200, "You are signed out of this page", "Your apps keep their access."),
+    "no_accounts": Notice(404, "This server has no accounts", "Nobody signs in to it."),
     "refused_sign_in": Notice(403, "The sign-in was refused", "Nothing has been changed."),
     "unavailable": Notice(503, "This cannot be done just now", "Try the link again shortly."),
     "bad_request": Notice(400, "That request cannot be read", "Open the link again."),

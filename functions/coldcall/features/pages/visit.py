@@ -14,8 +14,11 @@ from coldcall.core.protocol.errors import InvalidParams
 from coldcall.core.questions.links import User
 from coldcall.core.questions.sealing import Seal
 from coldcall.core.transport.gateway import HttpRequest
+from coldcall.features.connections.oauth import GrantRefused
 
 SESSION_SECONDS = 900
+FOR_A_CLIENT = "/"
+"""In place of a flow's link, when the login is for an MCP client."""
 
 _COOKIE_SECONDS = 86_400
 """As long as a link can last, so that what was begun in a session can be finished after it."""
@@ -49,6 +52,12 @@ class BrowserVisit:
     def query(self, name: str) -> str:
         return parse_qs(self.http.query).get(name, [""])[0]
 
+    def code(self) -> str:
+        """What an authorization server has sent the browser back with."""
+        if not self.query("code"):
+            raise GrantRefused(self.query("error")[:100] or "no code")
+        return self.query("code")
+
     def posted(self) -> dict[str, list[str]]:
         text = self.http.body.decode(errors="replace")
         return parse_qs(text, keep_blank_values=True, max_num_fields=_MOST_FIELDS)
@@ -79,10 +88,25 @@ class BrowserVisit:
         secret = self._session.get("proof", "")
         return hmac.digest(secret.encode(), link.encode(), "sha256").hex()
 
+    def proof_of_browser(self, form: str) -> str:
+        """The same, for a form that may be served before anybody has signed in."""
+        if "browser" not in self._session:
+            self._set(browser=secrets.token_urlsafe(16))
+        return hmac.digest(self._session["browser"].encode(), form.encode(), "sha256").hex()
+
+    @property
+    def asks_afresh(self) -> bool:
+        """After a sign-out, the provider must not send the same person straight back."""
+        return bool(self._session.get("left"))
+
+    def sign_out(self) -> None:
+        kept = {name: self._session[name] for name in ("flows", "browser") if name in self._session}
+        self._session, self._changed = kept | {"left": True}, True
+
     def sign_in(self, user: User, account: str, expires: float) -> None:
         until = min(expires, time.time() + SESSION_SECONDS)
         proof = self._session["proof"] if user == self.last_user else secrets.token_urlsafe(16)
-        self._set(user=list(user), account=account[:200], until=until, proof=proof)
+        self._set(user=list(user), account=account[:200], until=until, proof=proof, left=False)
 
     def set_out(self, link: str, callback: str) -> Flow:
         flow = Flow(secrets.token_urlsafe(16), secrets.token_urlsafe(32), link, callback)
@@ -91,8 +115,9 @@ class BrowserVisit:
 
     def come_back(self) -> Flow | None:
         flows = [Flow(*flow) for flow in self._session.get("flows", ())]
+        state = self.query("state").partition(".")[0]  # A client's request may follow.
         for flow in flows:
-            if secrets.compare_digest(flow.state.encode(), self.query("state").encode()):
+            if secrets.compare_digest(flow.state.encode(), state.encode()):
                 others = [list(other) for other in flows if other is not flow]
                 self._set(flows=[list(flow._replace(verifier="")), *others])
                 return flow

@@ -1,9 +1,10 @@
-"""The page is served where a question can go by link, or an account can be connected."""
+"""Every build has the page, since `Auth` is chosen later and a login comes back to it."""
 
 from coldcall.compiler.draft import Draft
 from coldcall.core.manifest.wiring import PAGES
 
 
 def wire(draft: Draft) -> None:
-    if draft.settings.ask_by_link or draft.declared("connection"):
-        draft.path(PAGES, "site:serve", is_page=True)
+    draft.path(PAGES, "site:serve", is_page=True)
+    draft.part("section:connections", "connected:ConnectionsSection")
+    draft.data["links"] = bool(draft.settings.ask_by_link or draft.declared("connection"))

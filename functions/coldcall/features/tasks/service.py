@@ -174,7 +174,9 @@ class Tasks:
         raise InvalidParams("There is no such task. It may have expired.")
 
     def _is_owner(self, records: Records, request: Request, task: Task) -> bool:
-        if task.owner != request.caller.identity:
+        # A client that registers again has a new id, so there it is the user who counts.
+        telling = 2 if self._services.gate.issues_tokens else 3
+        if task.owner[:telling] != request.caller.identity[:telling]:
             return False
         tenant = task.tenant or {}
         if unbound := set(self._manifest.settings.identity_claims) - tenant.keys():

@@ -24,7 +24,6 @@ _BUILD_ONLY = {
     "tomlkit": "tomlkit",
     "uritemplate": "uritemplate",
 }
-_FOR_THE_PAGE = {"authlib": "authlib", "jinja2": "jinja2"}
 _FOR_SEARCH = {"pystemmer": "Stemmer"}
 
 # For the Pythons that the function starts, such as a mounted command's. The handler does its own.
@@ -43,8 +42,7 @@ def install(
 ) -> list[Problem]:
     """Returns the warnings."""
     root, imported = source.root, imports.of_tools(source.root, guarded=False)
-    optional = _BUILD_ONLY | ({} if manifest.has_page else _FOR_THE_PAGE)
-    optional |= {} if manifest.settings.search else _FOR_SEARCH
+    optional = _BUILD_ONLY | ({} if manifest.settings.search else _FOR_SEARCH)
     unwanted = {name for name, module in optional.items() if module not in imported}
     if lock.covers_coldcall(root):
         pylock = lock.deployed(root, kept.draft(), unwanted)
@@ -138,6 +136,7 @@ def _dead_weight(folder: Path) -> Iterator[Path]:
     yield from folder.rglob(".env")
     yield from folder.rglob(".env.*")
     yield from folder.glob("*.dist-info/uv_cache.json")
+    yield from folder.glob("*.dist-info/sboms/*")
     yield from folder.glob("botocore/data/*/*/examples-1.json")  # For boto3's documentation.
     for module in [*folder.rglob("*.py"), *folder.rglob("*.so")]:
         name = module.name.partition(".")[0]

@@ -11,10 +11,9 @@ from coldcall.compiler.problems import BuildError, Problem
 from coldcall.compiler.project import line_of, read_toml
 from coldcall.core.codec import Json
 from coldcall.core.manifest.document import Manifest
-from coldcall.core.manifest.entries import Kind
+from coldcall.core.manifest.entries import Access, Kind
 
 TEMPLATE = "template.yaml"
-COGNITO = "infra/cognito.yaml"
 SAMCONFIG = "samconfig.toml"
 OVERRIDES = "parameter_overrides"
 
@@ -116,17 +115,30 @@ def check(
     if not (root / TEMPLATE).exists():
         return []
     configured, problems = deployments(root), _unstated_auth(root)
-    with_cognito = [name for name, given in configured.items() if given.get("Auth") == "cognito"]
-    if with_cognito and (root / COGNITO).exists():
-        problems += _missing_scopes(root, manifest.scopes, with_cognito[0])
+    if issuing := [
+        n for n, given in configured.items() if given.get("Auth") in ("cognito", "login")
+    ]:
         problems += [
             Problem(
                 *(places or {}).get((entry.kind, entry.name), ("tools", 0)),
-                f"{entry.name}: the user pool of [{with_cognito[0]}] grants any scope to any user, "
+                f"{entry.name}: with the Auth of [{issuing[0]}], any user can grant any scope, "
                 'so scopes keep nobody out. Name its groups, or write groups="*" to admit all.',
             )
             for entry in manifest.entries()
             if (access := entry.policy.access).scopes and not (access.groups or access.any_group)
+        ]
+    unruled = [entry.name for entry in manifest.entries() if entry.policy.access == Access()]
+    if manifest.authenticator and unruled:
+        problems += [
+            Problem(
+                SAMCONFIG,
+                0,
+                f"[{name}] has Auth=none, so a caller who sends no token never meets "
+                f"@authenticate, and reaches {unruled[0]}. Use Auth=key, or give it groups, or "
+                "anonymous=True.",
+            )
+            for name, given in configured.items()
+            if given.get("Auth") == "none"
         ]
     needy = [
         e.name
@@ -203,23 +215,4 @@ def _unstated_auth(root: Path) -> list[Problem]:
         )
         for name, command, settings in deploying_commands(_config(root))
         if "Auth" not in overrides(settings) and "Auth" in defaults(root)
-    ]
-
-
-def _missing_scopes(root: Path, scopes: list[str], deployment: str) -> list[Problem]:
-    resources = read_template(root, COGNITO).get("Resources", {})
-    defined = resources.get("ResourceServer", {}).get("Properties", {}).get("Scopes", ())
-    allowed = resources.get("PublicClient", {}).get("Properties", {}).get("AllowedOAuthScopes", ())
-    return [
-        Problem(
-            COGNITO,
-            0,
-            f"a tool needs the scope {scope}, which the user pool lacks, so nobody could sign in. "
-            f"Add `- {{ScopeName: {scope}, ScopeDescription: ...}}` to ResourceServer and "
-            f"`- !Sub ${{Url}}/{scope}` to PublicClient. If [{deployment}] does not use Cognito, "
-            f"set its Auth in {SAMCONFIG}.",
-        )
-        for scope in scopes
-        if scope not in [item.get("ScopeName") for item in defined]
-        or {"Fn::Sub": f"${{Url}}/{scope}"} not in allowed
     ]

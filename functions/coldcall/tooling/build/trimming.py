@@ -1,13 +1,15 @@
-"""Removes the parts of botocore and Powertools that coldcall never loads, if nothing else may.
+"""Removes the parts of its own libraries that coldcall never loads, if nothing else may.
 
 boto3 and s3transfer always stay. Without them, `import boto3` would find the copy in Lambda's
 runtime, and run it on the artifact's botocore, which is another version.
 """
 
 import importlib.metadata
+import re
 import shutil
 import sys
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 
 import orjson
@@ -15,6 +17,8 @@ import orjson
 from coldcall.compiler import project
 from coldcall.core.manifest.document import Manifest
 from coldcall.tooling.build import cache, imports, lock, stack
+
+Words = tuple[bytes, ...]
 
 SERVICES = {
     "dynamodb": "dynamodb",
@@ -30,7 +34,12 @@ SERVICES = {
 """The services that stay, each with its name in botocore's list of endpoints."""
 
 _POWERTOOLS = "aws_lambda_powertools"
-_NAMES = (b"boto3", b"botocore", b"s3transfer", b"powertools", b"coldcall.core.aws")
+_AWS = (b"boto3", b"botocore", b"s3transfer", b"powertools", b"coldcall.core.aws")
+_UNUSED = {
+    (b"authlib",): ("authlib/integrations", "authlib/jose", "authlib/oauth1", "authlib/oidc"),
+    (b"cffi", b"pycparser"): ("cffi", "pycparser"),  # cryptography needs only _cffi_backend.
+}
+"""Folders, by the words that would show that something else uses them."""
 _LOADERS = (
     *(b"import_module", b"__import__", b"find_spec", b"resolve_name"),
     *(b"exec(", b"eval(", b"runpy", b"subprocess"),
@@ -38,14 +47,24 @@ _LOADERS = (
 """What can load a module whose name is written nowhere."""
 _KNOWN = {
     *("coldcall", "boto3", "botocore", "s3transfer", _POWERTOOLS),
+    *("authlib", "joserfc", "cffi", "pycparser", "_cffi_backend"),
     "urllib3",  # It names botocore in comments.
     *("cryptography", "jsonschema_rs"),  # They name nothing, and are slow to search.
 }
 
 
 def apply(folder: Path, source: project.Project, manifest: Manifest) -> None:
-    if _lists_them(source) or _runs_unseen_code(folder, source, manifest) or _names_them(folder):
+    if _runs_unseen_code(folder, source, manifest):
         return
+    unnamed = _unnamed([_AWS, *_UNUSED], [_listed(source)], _other_files(folder))
+    for words in _UNUSED.keys() & unnamed:
+        for path in _UNUSED[words]:
+            shutil.rmtree(folder / path, ignore_errors=True)
+    if _AWS in unnamed:
+        _trim_aws(folder)
+
+
+def _trim_aws(folder: Path) -> None:
     models = [*folder.glob("botocore/data/*/"), *folder.glob("boto3/data/*/")]
     for path in [model for model in models if model.name not in SERVICES]:
         shutil.rmtree(path)
@@ -55,12 +74,12 @@ def apply(folder: Path, source: project.Project, manifest: Manifest) -> None:
         shutil.rmtree(path)
 
 
-def _lists_them(source: project.Project) -> bool:
+def _listed(source: project.Project) -> bytes:
     own = {line for line in importlib.metadata.requires("coldcall") or () if "extra ==" not in line}
     listed = set(source.dependencies)
     if set(map(lock.canonical, own)) <= set(map(lock.canonical, listed)):
         listed -= own  # It is a clone of coldcall's repository.
-    return _holds(" ".join(listed).encode(), _NAMES)
+    return " ".join(listed).encode()
 
 
 def _runs_unseen_code(folder: Path, source: project.Project, manifest: Manifest) -> bool:
@@ -87,18 +106,23 @@ def _own_sources(folder: Path) -> Iterator[Path]:
             yield from (folder / f for f in files if f.suffix == ".py" and (folder / f).is_file())
 
 
-def _names_them(folder: Path) -> bool:
+def _other_files(folder: Path) -> Iterator[bytes]:
     """Every kind of file counts: code, a compiled module, a setting, a package's requirements."""
-    return any(
-        _holds((folder / file).read_bytes(), _NAMES)
-        for file, _ in cache.files(folder)
-        if _package_of(file) not in _KNOWN and "__pycache__/" not in file
-    )
+    for file, _ in cache.files(folder):
+        if _package_of(file) not in _KNOWN and "__pycache__/" not in file:
+            yield (folder / file).read_bytes()
+
+
+def _unnamed(groups: list[Words], *sources: Iterable[bytes]) -> list[Words]:
+    for content in chain(*sources):
+        if not (groups := [words for words in groups if not _holds(content, words)]):
+            break
+    return groups
 
 
 def _package_of(path: str) -> str:
     """Both boto3/session.py and boto3-1.45.dist-info/RECORD give boto3."""
-    return path.partition("/")[0].partition("-")[0]
+    return re.split(r"[/.-]", path)[0]
 
 
 def _holds(content: bytes, words: Iterable[bytes]) -> bool:

@@ -13,6 +13,7 @@ import uv
 
 from coldcall.core.api.declarations import declared_in
 from coldcall.core.auth.access import AccessRules
+from coldcall.core.auth.gate import Gate
 from coldcall.core.calls.loading import PACKAGE
 from coldcall.core.codec import Json
 from coldcall.core.manifest.document import Manifest
@@ -53,7 +54,7 @@ def list_tools(options: Namespace) -> None:
 
 
 def _unlisted(manifest: Manifest, caller: Caller) -> list[str]:
-    rules = AccessRules(True, frozenset(), manifest.settings.allow_anonymous)
+    rules = AccessRules(Gate(), frozenset(), manifest.settings.allow_anonymous)
     return [
         entry.name
         for entry in manifest.entries("tools")

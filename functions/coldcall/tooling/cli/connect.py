@@ -30,7 +30,9 @@ def connect(options: Namespace) -> None:
         raise CommandError(f"{found['McpUrl']!r} is not a URL. Name a stack with --stack.")
     name = re.sub(r"[^\w-]", "-", options.name or options.stack or Path.cwd().name, flags=re.ASCII)
     auth = "key" if options.key else found.get("Auth", "oauth")
-    server = Deployment(name, found["McpUrl"], auth, options.client_id or found.get("ClientId"))
+    # Where the endpoint issues tokens, every client finds its own way in.
+    typed_id = None if "SigningSecretId" in found else found.get("ClientId")
+    server = Deployment(name, found["McpUrl"], auth, options.client_id or typed_id)
 
     if "KeySecretId" in found:
         read = ["aws", "secretsmanager", "get-secret-value", "--secret-id", found["KeySecretId"]]
@@ -40,6 +42,8 @@ def connect(options: Namespace) -> None:
     for client, (title, settings) in CLIENTS.items():
         if options.client in (None, client):
             print(f"# {title}\n{settings(server)}\n")
+    if auth == "login" and "PageCallbackUrl" in found and not options.client:
+        print(f"# Your provider\nCallback of LoginClientId: {found['PageCallbackUrl']}\n")
     if auth == "oauth" and "PageCallbackUrl" in found and not options.client:
         print(
             "# Your issuer, if tools ask by link or use a connection\n"
@@ -78,10 +82,17 @@ def _claude_code(server: Deployment) -> str:
     ) + _flags(server)
 
 
-def _editor(server: Deployment, section: str, base: Json, client: Json) -> str:
-    entry = base | {"url": server.url}
+def _editor(
+    server: Deployment,
+    section: str,
+    base: Json,
+    client: Json,
+    url: str = "url",
+    key: str = "${env:MCP_KEY}",
+) -> str:
+    entry = base | {url: server.url}
     if server.uses_key:
-        entry["headers"] = {"Authorization": "Bearer ${env:MCP_KEY}"}
+        entry["headers"] = {"Authorization": f"Bearer {key}"}
     elif server.client_id:
         entry |= client
     return json.dumps({section: {server.name: entry}}, indent=2)
@@ -93,6 +104,61 @@ def _vs_code(server: Deployment) -> str:
 
 def _cursor(server: Deployment) -> str:
     return _editor(server, "mcpServers", {}, {"auth": {"CLIENT_ID": server.client_id}})
+
+
+def _codex(server: Deployment) -> str:
+    key = ["--bearer-token-env-var", "MCP_KEY"] if server.uses_key else []
+    typed = ["--oauth-client-id", server.client_id] if server.client_id else []
+    return shlex.join(["codex", "mcp", "add", server.name, "--url", server.url, *(key or typed)])
+
+
+def _copilot_cli(server: Deployment) -> str:
+    base = {"type": "http", "tools": ["*"]}
+    return _editor(
+        server, "mcpServers", base, {"oauthClientId": server.client_id}, key="${MCP_KEY}"
+    )
+
+
+def _windsurf(server: Deployment) -> str:
+    return _editor(server, "mcpServers", {}, {}, url="serverUrl")
+
+
+def _zed(server: Deployment) -> str:
+    client = {"oauth": {"client_id": server.client_id}}
+    return _editor(server, "context_servers", {}, client, key="PASTE_THE_KEY")
+
+
+def _gemini_cli(server: Deployment) -> str:
+    client = {"oauth": {"enabled": True, "clientId": server.client_id}}
+    return _editor(server, "mcpServers", {}, client, url="httpUrl", key="${MCP_KEY}")
+
+
+def _gemini_enterprise(server: Deployment) -> str:
+    callback = "https://vertexaisearch.cloud.google.com/oauth-redirect"
+    steps = "Add a custom MCP server as a data store. It needs a client with a secret:\n"
+    if server.auth in ("cognito", "login"):
+        steps += f"coldcall clients add 'Gemini Enterprise' --callback {callback}"
+    else:
+        steps += f"Make one at the server's issuer, with the callback {callback}"
+    return _in_a_browser(steps)(server._replace(client_id=None))
+
+
+def _n8n(server: Deployment) -> str:
+    kind = "Bearer Auth, with the key" if server.uses_key else "MCP OAuth2"
+    lines = ["Add an MCP Client Tool node.", f"Endpoint: {server.url}"]
+    if server.auth != "none":
+        lines.append(f"Authentication: {kind}")
+    if server.auth in ("cognito", "login"):
+        lines.append("First add your n8n's host to client_hosts in pyproject.toml, and deploy.")
+    return "\n".join(lines)
+
+
+def _mcp_remote(server: Deployment) -> str:
+    command = shlex.join(["npx", "mcp-remote", server.url])
+    if server.client_id and not server.uses_key:
+        client = json.dumps({"client_id": server.client_id})
+        return f"{command} --static-oauth-client-info {shlex.quote(client)}"
+    return command + _flags(server)
 
 
 def _inspector(server: Deployment) -> str:
@@ -110,7 +176,19 @@ CLIENTS: dict[str, tuple[str, Callable[[Deployment], str]]] = {
         "ChatGPT",
         _in_a_browser("In the settings, turn on developer mode and create an app."),
     ),
+    "codex": ("Codex", _codex),
     "vscode": ("VS Code: .vscode/mcp.json", _vs_code),
+    "copilot-cli": ("Copilot CLI: ~/.copilot/mcp-config.json", _copilot_cli),
+    "copilot-studio": (
+        "Copilot Studio",
+        _in_a_browser("Add a Model Context Protocol tool, with OAuth 2.0 and dynamic discovery."),
+    ),
     "cursor": ("Cursor: .cursor/mcp.json", _cursor),
+    "windsurf": ("Windsurf: ~/.codeium/windsurf/mcp_config.json", _windsurf),
+    "zed": ("Zed: settings.json", _zed),
+    "gemini-cli": ("Gemini CLI: ~/.gemini/settings.json", _gemini_cli),
+    "gemini-enterprise": ("Gemini Enterprise", _gemini_enterprise),
+    "n8n": ("n8n", _n8n),
+    "mcp-remote": ("mcp-remote, for a client that speaks only stdio", _mcp_remote),
     "inspector": ("MCP Inspector", _inspector),
 }

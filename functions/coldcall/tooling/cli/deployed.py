@@ -102,3 +102,9 @@ def asking(what: str) -> Iterator[None]:
         raise
     except Exception as error:
         raise CommandError(f"cannot {what}: {error}") from None
+
+
+def outputs_unless_local(options: Namespace) -> dict[str, str]:
+    if options.local and (options.stack or options.config_env):
+        raise CommandError("--local reads no stack, so leave out --stack and --config-env.")
+    return {} if options.local else outputs(options)

@@ -45,8 +45,9 @@ class Visit:
             self._sign_in(first)
         elif "jsonrpc" in first.body:
             self.report.note(
-                "It answers without a token. Whoever has the URL can use what is listed."
+                "It answers without a token. Whoever has the URL can use what is public."
             )
+            self._sign_in_later()
         else:
             return self.report.fail(
                 f"No MCP endpoint answers: {first.reason}", _first_remedy(first)
@@ -56,6 +57,21 @@ class Visit:
             return self.report.note("Give --token to check a token, and both eras of the protocol.")
         self._eras()
         return None
+
+    def _sign_in_later(self) -> None:
+        """With `allow_anonymous`, the challenge comes only when a protected tool is called."""
+        metadata = send("GET", metadata_urls(self._url)[0]).body
+        if "resource" not in metadata:
+            return
+        match self._rpc("tools/list", revisions.LATEST, None).body:
+            case {"result": {"tools": list(tools)}} if not any(map(_needs_sign_in, tools)):
+                self.report.note(
+                    "No tool that it lists needs a sign-in, so clients will offer none. Publish "
+                    "one with no groups or scopes, and leave RequiredGroups empty."
+                )
+            case _:
+                self.report.ok("It lists tools that lead a client to sign in.")
+        self._resource(metadata)
 
     def _sign_in(self, challenge: HttpReply) -> None:
         header = challenge.headers.get("www-authenticate", "")
@@ -208,6 +224,13 @@ class Visit:
             headers | ({"Authorization": f"Bearer {token.strip()}"} if token else {}),
             body,
         )
+
+
+def _needs_sign_in(tool: object) -> bool:
+    match tool:
+        case {"securitySchemes": [{"type": "oauth2"}]}:
+            return True
+    return False
 
 
 def _first_remedy(reply: HttpReply) -> str:

@@ -5,10 +5,19 @@ from urllib.parse import parse_qsl
 from coldcall.core.protocol.urls import is_secure, origin_of
 from coldcall.tooling.cli.probing import Findings, HttpReply, send
 
+_PAGE = (
+    "PageClientId must be a public client there, with the callback {} and leave to ask for this "
+    "endpoint's scopes."
+)
+_LOGIN = "LoginClientId must be a web application there, with the callback {} and LoginScopes."
+
 
 def check_page(url: str, report: Findings) -> None:
     address = f"{origin_of(url)}/pages/callback"
     reply = send("GET", address, {"Accept": "application/json"})
+    match reply.body:
+        case {"callback": str(callback), "sign_in_url": str(sign_in_url), "logs_in": True}:
+            _check_client(sign_in_url, callback, report, _LOGIN)
     match reply.body:
         case {"callback": str(), "problem": str(problem), "needed": False}:
             report.note(
@@ -18,8 +27,11 @@ def check_page(url: str, report: Findings) -> None:
             report.fail("The page for questions and connections cannot work.", problem)
         case {"callback": str(callback)}:
             report.ok(f"It serves a page for questions and connections, with callback {callback}")
-            if sign_in_url := reply.body.get("sign_in_url"):
-                _check_client(str(sign_in_url), callback, report)
+            if reply.body.get("sign_in_url") and not reply.body.get("logs_in"):
+                _check_client(str(reply.body["sign_in_url"]), callback, report, _PAGE)
+        case {"failure": str(failure)}:
+            remedy = "Check LoginIssuer or Issuer, and that the function can reach it."
+            report.fail(f"Nobody can log in: {failure}.", remedy)
         case _ if reply.status != 404:
             report.note(
                 f"{address} is not served ({reply.reason}). If tools ask by link or use a "
@@ -27,7 +39,7 @@ def check_page(url: str, report: Findings) -> None:
             )
 
 
-def _check_client(sign_in_url: str, callback: str, report: Findings) -> None:
+def _check_client(sign_in_url: str, callback: str, report: Findings, cure: str) -> None:
     if not is_secure(sign_in_url):
         remedy = "Have the issuer publish an https authorization_endpoint."
         return report.fail("The page would send people to sign in without https.", remedy)
@@ -38,8 +50,7 @@ def _check_client(sign_in_url: str, callback: str, report: Findings) -> None:
     if refusal := _refusal(reply):
         return report.fail(
             f"The issuer refuses the page's sign-in: {refusal}",
-            f"PageClientId must be a public client there, with the callback {callback} and "
-            "leave to ask for this endpoint's scopes.",
+            cure.format(callback),
         )
     return report.ok(
         "The issuer raises no objection to the page's client and callback. "

@@ -17,7 +17,11 @@ from coldcall.tooling.cli import screen
 FAILED = 1
 UNUSABLE = 2
 
-_CLIENTS = ("claude", "claude-code", "chatgpt", "vscode", "cursor", "inspector")
+_CLIENTS = (
+    *("claude", "claude-code", "chatgpt", "codex", "vscode", "copilot-cli", "copilot-studio"),
+    *("cursor", "windsurf", "zed", "gemini-cli", "gemini-enterprise", "n8n", "mcp-remote"),
+    "inspector",
+)
 
 
 class CommandError(Exception):
@@ -169,6 +173,7 @@ def _parser() -> argparse.ArgumentParser:
     _add_stack_name(logs)
 
     _add_user_actions(command("users", "", "manage the pool's users, and any user's data"))
+    _add_client_actions(command("clients", "", "manage the clients that have a secret"))
 
     command("deploy", "deploying.deploy", "run sam build and sam deploy, and invite a first user")
     command("upgrade", "upgrading.upgrade", "move a project to this release of coldcall")
@@ -193,6 +198,10 @@ def _add_user_actions(users: argparse.ArgumentParser) -> None:
     action("enable", "users.enable", "let a disabled user sign in again", "user")
     action("group", "users.group", "put a user in a group", "user", "group")
     action("ungroup", "users.ungroup", "take a user out of a group", "user", "group")
+    sign_out = action(
+        "sign-out", "user_data.sign_out", "end a user's sign-ins in all clients", "user"
+    )
+    sign_out.add_argument("--local", action="store_true", help="in .coldcall/, and not in a stack")
     data = action("data", "user_data.show", "list a user's values, connections and files", "user")
     erase = action("erase", "user_data.erase", "erase all that data lists", "user")
     erase.add_argument("--yes", action="store_true", help="do not ask first")
@@ -200,6 +209,31 @@ def _add_user_actions(users: argparse.ArgumentParser) -> None:
     for sub in data, erase:
         sub.add_argument("--tenant", metavar="CODE", help="only this tenant's, as data shows it")
         sub.add_argument("--local", action="store_true", help="in .coldcall/, and not in a stack")
+
+
+def _add_client_actions(clients: argparse.ArgumentParser) -> None:
+    actions = clients.add_subparsers(required=True, metavar="ACTION")
+
+    def action(name: str, run: str, summary: str) -> argparse.ArgumentParser:
+        sub = actions.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        sub.set_defaults(run=run)
+        sub.add_argument("--local", action="store_true", help="in .coldcall/, and not in a stack")
+        _add_stack_name(sub)
+        return sub
+
+    add = action("add", "oauth_clients.add", "make a client, and show its secret once")
+    add.add_argument("name", metavar="NAME")
+    add.add_argument("--group", action="append", default=[], help="a group of its own tokens")
+    add.add_argument(
+        "--callback",
+        action="append",
+        default=[],
+        metavar="URL",
+        help="if people sign in through it",
+    )
+    action("list", "oauth_clients.list_clients", "show the clients")
+    remove = action("remove", "oauth_clients.remove", "take a client away")
+    remove.add_argument("client", metavar="CLIENT", help="its id or its name")
 
 
 def _add_target(parser: argparse.ArgumentParser) -> None:

@@ -23,6 +23,10 @@ _KEPT_LOG = b"""\
       RetentionInDays: !Ref LogRetentionDays
 
 """
+_PUBLIC_CLIENT = re.compile(rb"(?m)^  PublicClient:\n(?:    .*\n)+")
+_PAGE_CLIENT = re.compile(rb"(?m)^  PageClient:\n(?:    .*\n)+")
+_SCOPE = re.compile(rb"(?m)^ +- !Sub \"?\$\{Url\}/.*\n")
+_MARK = re.compile(rb"(?m)^ +# YOURS:.*\n")
 _IMPLIED_AUTH = {"Issuer": "oauth", "KeyScopes": "key", "KeyGroups": "key"}
 
 
@@ -42,6 +46,18 @@ def keeping_records(yours: bytes, merged: bytes) -> bytes:
     if _ACCESS_LOG.search(yours) and not _ACCESS_LOG.search(merged):
         return re.sub(rb"(?m)^Resources:.*\n", lambda line: line[0] + _KEPT_LOG, merged, count=1)
     return merged
+
+
+def for_the_login(yours: bytes, before: bytes, new: bytes) -> tuple[bytes, bytes]:
+    """Leaves out of a merge the edits that only a pool which issued tokens needed."""
+    if not _PAGE_CLIENT.search(before) or _PAGE_CLIENT.search(new):
+        return yours, before
+
+    def plain(text: bytes) -> bytes:
+        text = _PAGE_CLIENT.sub(b"", _MARK.sub(b"", text.replace(b"\r\n", b"\n")))
+        return _PUBLIC_CLIENT.sub(lambda client: _SCOPE.sub(b"", client[0]), text)
+
+    return plain(yours), plain(before)
 
 
 def _edited(root: Path, name: str, *steps: Callable[[Any], None]) -> Iterator[tuple[str, bytes]]:

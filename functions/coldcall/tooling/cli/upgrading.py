@@ -51,7 +51,8 @@ def _merge(path: Path, base: bytes, new: bytes) -> tuple[bytes, bool]:
         return new, True
     ending = b"\r\n" if b"\r\n" in (yours := path.read_bytes()) else b"\n"
     with tempfile.TemporaryDirectory() as scratch:
-        sides = {"yours": yours, "before": base, "coldcall": new}
+        own, base = migrations.for_the_login(yours, base, new)
+        sides = {"yours": own, "before": base, "coldcall": new}
         for name, data in sides.items():
             Path(scratch, name).write_bytes(data.replace(b"\r\n", b"\n"))
         done = subprocess.run(["git", "merge-file", "-p", *sides], capture_output=True, cwd=scratch)

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from coldcall.core.questions.replay import digest
 from coldcall.core.storage.dynamodb import AwsStore
+from coldcall.features.login import grants
 from coldcall.features.tasks import standing
 from coldcall.tooling.cli import deployed, lines, stacks, users
 from coldcall.tooling.cli.main import FAILED, CommandError
@@ -60,6 +61,21 @@ def erase(options: Namespace) -> int:
     return 0
 
 
+def sign_out(options: Namespace) -> None:
+    outputs = deployed.outputs_unless_local(options)
+    if not options.local and "SigningSecretId" not in outputs:
+        raise CommandError("this stack issues no tokens, so sign the user out at its issuer.")
+    subject = users.subject(outputs, options.user)
+    data = LocalStore(Path(FOLDER)) if options.local else AwsStore(outputs["DataTableName"], None)
+    with deployed.asking("end the user's sign-ins"):
+        count = grants.end_all(data, subject)
+    if not count:
+        print(f"The subject {subject!r} is signed in nowhere. `coldcall logs` shows subjects.")
+        return
+    print(f"Ended {count} {'sign-in' if count == 1 else 'sign-ins'} of the subject {subject!r}.")
+    print(users.LINGERING)
+
+
 def _show(subject: str, held: list[Holding]) -> None:
     if not held:
         print(f"Nothing is stored for the subject {subject!r}.")
@@ -70,9 +86,7 @@ def _show(subject: str, held: list[Holding]) -> None:
 
 
 def _locate(options: Namespace) -> tuple[str, Callable[[], list[Holding]], Callable[[], None]]:
-    if options.local and (options.stack or options.config_env):
-        raise CommandError("--local reads no stack, so leave out --stack and --config-env.")
-    outputs = {} if options.local else deployed.outputs(options)
+    outputs = deployed.outputs_unless_local(options)
     subject = users.subject(outputs, options.user)
     owner, table = digest(subject), outputs.get("DataTableName")  # An old stack may lack it.
 
@@ -95,10 +109,11 @@ def _locate(options: Namespace) -> tuple[str, Callable[[], list[Holding]], Calla
             return [*items, *(_in_bucket(bucket, owner) if bucket else ())]
 
     def end_tasks() -> None:
-        with deployed.asking("end the user's background tasks"):
+        with deployed.asking("end the user's sign-ins and background tasks"):
             if table or (options.local and Path(FOLDER).exists()):
                 data = AwsStore(table, None) if table else LocalStore(Path(FOLDER))
                 standing.end_tasks(data, subject, options.tenant or "")
+                grants.end_all(data, subject)
 
     return subject, search, end_tasks
 

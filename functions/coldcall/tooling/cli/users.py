@@ -9,9 +9,12 @@ from typing import Any, NamedTuple
 from coldcall.core.aws import clients
 from coldcall.core.codec import Json
 from coldcall.core.storage.dynamodb import AwsStore
+from coldcall.features.login import grants
 from coldcall.features.tasks import standing
 from coldcall.tooling.cli import deployed, lines, stacks
 from coldcall.tooling.cli.main import CommandError
+
+LINGERING = "An access token that they already have works for up to 15 minutes more."
 
 _ADDRESS = re.compile(r'[^\s@"\\,;<>]+@[^\s@"\\,;<>]+')
 _STATES = {
@@ -47,15 +50,16 @@ class UserPool:
         if "UserPoolId" not in outputs:
             raise CommandError(
                 "this stack has no user pool, since its Auth is not cognito. "
-                "Of these commands, only `users data` and `users erase` work without one."
+                "Of these commands, only `users data`, `erase` and `sign-out` work without one."
             )
         self._outputs = outputs
         self._pool = {"UserPoolId": outputs["UserPoolId"]}
 
-    def end_tasks(self, user: PoolUser) -> None:
+    def end_all(self, user: PoolUser) -> None:
         if table := self._outputs.get("DataTableName"):  # An old stack may lack it.
-            with deployed.asking("end the user's background tasks"):
+            with deployed.asking("end the user's sign-ins and background tasks"):
                 standing.end_tasks(AwsStore(table, None), user.subject)
+                grants.end_all(AwsStore(table, None), user.subject)
 
     def ask(self, operation: str, *, unless: str = "", **arguments: Any) -> Json:
         """Empty if Cognito refuses with the code `unless`."""
@@ -103,15 +107,6 @@ class UserPool:
             print(f"Made the group {group}.")
         self.ask("admin_add_user_to_group", Username=user.username, GroupName=group)
         print(f"{user} is in {group}, from their next token on.")
-
-    def token_lifetime(self) -> str:
-        described = self.ask("describe_user_pool_client", ClientId=self._outputs["ClientId"])
-        client = described["UserPoolClient"]
-        count, unit = 1, "hours"  # Cognito's defaults.
-        if client.get("AccessTokenValidity"):
-            count = client["AccessTokenValidity"]
-            unit = client.get("TokenValidityUnits", {}).get("AccessToken", unit)
-        return f"{count} {unit.removesuffix('s') if count == 1 else unit}"
 
 
 def subject(outputs: dict[str, str], name: str) -> str:
@@ -175,9 +170,9 @@ def disable(options: Namespace) -> None:
     pool, user = _named(options)
     pool.ask("admin_disable_user", Username=user.username)
     pool.ask("admin_user_global_sign_out", Username=user.username)
-    pool.end_tasks(user)
-    print(f"Disabled {user}, revoked their refresh tokens, and ended their background tasks.")
-    print(f"An access token that they already have works for up to {pool.token_lifetime()} more.")
+    pool.end_all(user)
+    print(f"Disabled {user}, and ended their sign-ins and background tasks.")
+    print(LINGERING)
 
 
 def enable(options: Namespace) -> None:
@@ -200,9 +195,7 @@ def ungroup(options: Namespace) -> None:
         raise CommandError(f"{user} is not in {options.group!r}. Their groups: {theirs}.")
     pool.ask("admin_remove_user_from_group", Username=user.username, GroupName=options.group)
     print(f"Took {user} out of {options.group}.")
-    print(
-        f"An access token that they already have names it for up to {pool.token_lifetime()} more."
-    )
+    print("An access token that they already have names it for up to 15 minutes more.")
 
 
 def _named(options: Namespace) -> tuple[UserPool, PoolUser]:

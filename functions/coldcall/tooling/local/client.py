@@ -73,6 +73,7 @@ class Client:
         root: str | os.PathLike[str] | None = None,
         *,
         caller: Caller | None = None,
+        token: str | None = None,
         revision: str = revisions.LATEST.name,
         answers: Iterable[Any] | Callable[[Json], Any] = (),
         secrets: Mapping[str, str] | None = None,
@@ -83,10 +84,12 @@ class Client:
         """Build the project at `root`, by default the one that holds the working directory.
 
         The default caller may reach everything. `answers` are given to questions in order.
+        A `token` goes to the project's `@authenticate` function, in place of that caller.
         `connections` are the caller's access tokens, by the name of their connection.
         `instances` stand in for the clients of `@per_instance` functions, by the function's name.
         With `raise_errors`, an exception that a function did not mean for its caller is raised.
         """
+        self.token = token
         self.questions: list[Json] = []
         self.notifications: list[Json] = []
         self._instances = instances or {}
@@ -139,10 +142,7 @@ class Client:
     def caller(self, caller: Caller) -> None:
         if isinstance(caller, str):
             raise TypeError(f"Give the caller as Caller({caller!r})")
-        if isinstance(caller.scopes, str) or isinstance(caller.groups, str):
-            raise TypeError('Give a caller\'s scopes and groups as lists, as in groups=["staff"]')
-        rights = {"scopes": frozenset(caller.scopes), "groups": frozenset(caller.groups)}
-        self._gate.caller = caller._replace(**rights)  # type: ignore[arg-type]
+        self._gate.caller = caller.replace(scopes=caller.scopes, groups=caller.groups)
 
     def _data(self, root: Path) -> LocalStore:
         return self._store
@@ -195,6 +195,10 @@ class Client:
         event = events.mcp_event(
             self._manifest, method, params, self._revision, _CAPABILITIES, meta
         )
+        if self.token is not None:
+            if not self._manifest.authenticator:
+                raise ValueError("token: the project has no @authenticate function to judge it")
+            event["headers"]["authorization"] = f"Bearer {self.token}"
         reply = self._handle(event)
         body = reply["body"].encode()
         *notifications, last = map(codec.loads_own, [*event_stream.events([body])] or [body])

@@ -1,0 +1,1 @@
+"""The one way to reach an address that a client has named."""

@@ -1,0 +1,1 @@
+"""The endpoint as its own authorization server. People log in at a provider."""
