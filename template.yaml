@@ -372,7 +372,7 @@ Resources:
                   - !Ref StateKey
                   - !GetAtt LastingData.Outputs.SecretId
                   - !If [UsesKey, !Ref ApiKey, !Ref AWS::NoValue]
-                  - !If [IssuesTokens, !Ref SigningSecret, !Ref AWS::NoValue]
+                  - !If [IssuesTokens, !GetAtt SigningSecret.Id, !Ref AWS::NoValue]
               - Effect: Allow
                 Action:
                   - dynamodb:GetItem

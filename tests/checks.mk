@@ -58,6 +58,7 @@ bench: install ## Not a test: it prints the tables of docs/performance.md. Linux
 
 fuzz: install ## Each parser under atheris for FUZZ_SECONDS
 	$(BIN)/uv pip install -q -p .venv atheris
-	for target in events headers bodies cursors state uris searches marks pages routes; do \
+	for target in events headers bodies cursors state uris searches marks pages routes \
+		registrations authorizations grants tokens; do \
 		PYTHONPATH=tests $(BIN)/python tests/fuzz.py $$target -max_total_time=$(or $(FUZZ_SECONDS),60) || exit; \
 	done

@@ -8,20 +8,25 @@ import tempfile
 from contextlib import redirect_stdout
 from functools import cache
 from pathlib import Path
+from urllib.parse import urlencode
 
 import atheris
 
 with atheris.instrument_imports(include=["coldcall"]):
     import coldcall.core.questions.sealing
+    import coldcall.features.login.authorizing
+    import coldcall.features.login.routes
     import coldcall.features.openapi.executor
     import coldcall.features.pages.site
     import coldcall.features.search.index  # noqa: F401
     from coldcall import Caller
     from coldcall.core.auth.gate import FixedGate
     from coldcall.core.questions import links
+    from coldcall.features.login import assertions, registry
     from coldcall.tooling.local.events import http_event
     from coldcall.tooling.local.files import Folder
     from coldcall.tooling.local.sqlite import LocalStore
+    from logins import CALLBACK, VERIFIER, App, OpenId
     from servers import Loopback
     from support import REPOSITORY, Endpoint, copy_project, request
 
@@ -89,7 +94,11 @@ def varied():
     files = {"tools/orders.yaml": REPOSITORY / "tests/orders.yaml", "tools/routes.py": ROUTES}
     copy_project(REPOSITORY / "tests/e2e/projects/varied", root, settings, files)
     env = {"COLDCALL_STATE_KEY": "k", "COLDCALL_URL": "https://mcp.example.com/mcp"}
-    parts = {"store": store, "data": store, "shelf": lambda: Folder(root / "store", "x:")}
+    parts = {
+        "store": store,
+        "data": store,
+        "stand_ins": {"shelf": lambda _: Folder(root / "store", "x:")},
+    }
     return Endpoint(root, env, gate=FixedGate(Caller("ada")), **parts)
 
 
@@ -117,6 +126,54 @@ def routes(data):
     for sent in service.requests:
         assert re.fullmatch(r"/orders/(?!\.\.?$)[^/?#]+", sent.path), sent.path
     return reply
+
+
+@cache
+def signed_in():
+    """No client of it names a document, so nothing is fetched."""
+    root, provider = Path(tempfile.mkdtemp()), OpenId().__enter__()
+    copy_project(REPOSITORY / "tests/features/login/projects/desk", root)
+    store, registry.fetch = LocalStore(root / "store"), lambda *limits: b"{}"
+    return App(Endpoint(root, provider.env, store=store, data=store), provider).sign_in()
+
+
+def registrations(data):
+    given = {"redirect_uris": [CALLBACK], "token_endpoint_auth_method": "private_key_jwt"}
+    given |= {"jwks": {"keys": []}, "client_name": "a", "grant_types": ["authorization_code"]}
+    return signed_in().server.post(spliced(data, json.dumps(given)), path="/oauth/register")
+
+
+def authorizations(data):
+    """Nobody is sent anywhere but to the registered callback, on any port."""
+    query = spliced(data, signed_in().authorize_url().partition("?")[2])
+    reply = signed_in().server.get(f"/oauth/authorize?{query}")
+    assert reply.status < 500, reply.body
+    assert re.match(
+        r"http://127\.0\.0\.1(:\d*)?/callback\?", reply.headers.get("location", f"{CALLBACK}?")
+    )
+
+
+def grants(data):
+    app, token = signed_in(), signed_in().tokens["refresh_token"]
+    form = data.PickValueInList(
+        [
+            {"grant_type": "refresh_token", "refresh_token": token, "scope": "read"},
+            {"grant_type": "authorization_code", "code": token, "code_verifier": VERIFIER},
+            {"grant_type": "refresh_token", "client_assertion_type": assertions.TYPE}
+            | {"client_assertion": app.tokens["access_token"]},
+            {"token": token[1:], "token_type_hint": "access_token"},
+        ]
+    )
+    body = spliced(data, urlencode(form | {"client_id": app.credentials["client_id"]}))
+    basic = {"Authorization": f"Basic {text(data)}"} if data.ConsumeBool() else {}
+    return app.server.post(body, basic, path="/oauth/revoke" if "token" in form else "/oauth/token")
+
+
+def tokens(data):
+    token = signed_in().tokens["access_token"]
+    return signed_in().server.call(
+        "whoami", headers={"Authorization": f"Bearer {spliced(data, token)}"}
+    )
 
 
 def check(raw):

@@ -40,6 +40,8 @@ class OpenId(Provider):
         }
 
     def respond(self, request):
+        if request.path == "/.well-known/jwks.json":  # Where a pool has them.
+            return 200, {"keys": self.keys}
         return self.userinfo() if request.path == "/userinfo" else super().respond(request)
 
     def reply(self, request, form):
@@ -53,7 +55,12 @@ class OpenId(Provider):
         status, tokens = super().reply(request, form)
         if status != 200 or (now := self.people.get(subject, {})) is None:
             return 400, {"error": "invalid_grant"}
-        stated = {"aud": "endpoint", "sub": subject, "nonce": asked.get("nonce"), "exp": 2**32}
+        stated = {
+            "aud": form["client_id"],
+            "sub": subject,
+            "nonce": asked.get("nonce"),
+            "exp": 2**32,
+        }
         tokens["id_token"] = self.token(**usual | now | stated | self.id_claims)
         return 200, tokens | ({} if self.refreshable else {"refresh_token": None})
 

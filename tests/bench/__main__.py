@@ -4,13 +4,19 @@ import argparse
 import json
 import subprocess
 import tempfile
+import time
 from collections import defaultdict
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 from bench import contenders, mounts, report, search
 from bench.network import KEY, Network, certify
+from coldcall import Caller
+from coldcall.core.clock.refreshing import Refreshing
+from coldcall.core.environment import Environment
+from coldcall.features.login.tokens import AccessTokens
 from coldcall.tooling.local.events import http_event
+from servers import URL
 from support import LEGACY, MODERN, request
 
 COUNTS = (1, 200, 2000)
@@ -56,6 +62,17 @@ def plan_for(name, count, tokens, warm=True):
     return plan
 
 
+@cache
+def own_tokens():
+    """As the default stack issues them, and what it is given to check them with."""
+    env = {"COLDCALL_AUTH": "cognito", "COLDCALL_URL": URL, "COLDCALL_LOGIN_CLIENT_ID": "app"}
+    env |= {"COLDCALL_LOGIN_ISSUER": "https://pool.example", "COLDCALL_DATA_KEY": "d"}
+    issuer, soon = AccessTokens(Environment(env), Refreshing(lambda: ["d"])), time.monotonic() + 9
+    claims = {"iss": "https://pool.example", "email": "ada@example.com", "email_verified": True}
+    tokens = [issuer.issue(Caller("ada", "app", claims=claims), soon, exp=2**32) for _ in range(51)]
+    return tokens, env | {"COLDCALL_PUBLIC_KEYS": json.dumps({"keys": issuer.published(soon)})}
+
+
 def variants(name, count, near, far):
     """By label, the plan and the environment. `far` adds 20 ms to every round trip."""
 
@@ -68,20 +85,25 @@ def variants(name, count, near, far):
         plan = plan_for(name, count, [], warm=False)
         return {name: (plan, near.env), f"{name}, far": (plan, far.env)}
     if name == "coldcall":
-        tokens = [near.token(exp=2**32, jti=str(n)) for n in range(51)]
-        found["coldcall, token"] = plan_for(name, count, tokens), near.env
+        tokens, env = own_tokens()
+        found["coldcall, own token"] = plan_for(name, count, tokens), env
     if (name, count) == ("coldcall", 200):
         typed = cold("typed", "", contenders.TYPED_ARGUMENTS, text="1 RED 2030")
+        found["coldcall, own token, far"] = plan_for(name, count, tokens, False), far.env | env
         found["coldcall, typed"] = typed, found[name][1]
         for suffix, network in ("", near), (", far", far):
             token, env = network.token(exp=2**32), network.env | STACK
+            default = env | own_tokens()[1]
             plain = cold("tool_0", token, contenders.ARGUMENTS, text="a 3 2")
             keyed = cold("tool_0", KEY, contenders.ARGUMENTS, text="a 3 2")
             known = env | {"COLDCALL_JWKS_URL": network.metadata["jwks_uri"]}
-            found = {f"coldcall, token{suffix}": (plain, env)} | found
+            found[f"coldcall, token{suffix}"] = plain, env
             found[f"coldcall, key URL{suffix}"] = plain, known
-            found[f"coldcall, limit{suffix}"] = cold("limited", token, text="counted"), env
-            found[f"coldcall, question{suffix}"] = cold("confirmed", token, part="Go ahead?"), env
+            found[f"coldcall, limit{suffix}"] = cold("limited", tokens[0], text="counted"), default
+            found[f"coldcall, question{suffix}"] = (
+                cold("confirmed", tokens[0], part="Go ahead?"),
+                default,
+            )
             found[f"coldcall, key{suffix}"] = keyed, env | {"COLDCALL_AUTH": "key"}
     return found
 

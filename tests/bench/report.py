@@ -6,7 +6,7 @@ import statistics
 
 NAMES = {
     "coldcall": "coldcall",
-    "coldcall, token": "coldcall, with a token",
+    "coldcall, own token": "coldcall, with a token",
     "awslabs": "awslabs handler",
     "sdk": "Official SDK",
     "fastmcp": "FastMCP",
@@ -15,17 +15,19 @@ SESSIONS = "awslabs, sessions"
 # Ours, the figure, and theirs.
 RATIOS = {
     "Cold, no token": ("coldcall", "cold", "awslabs"),
-    "Cold, token": ("coldcall, token", "cold", "awslabs"),
-    "The same, 20 ms away": ("coldcall, token, far", "cold", "awslabs"),
-    "Cold, token, key URL known": ("coldcall, key URL", "cold", "awslabs"),
+    "Cold, token": ("coldcall, own token", "cold", "awslabs"),
+    "The same, 20 ms away": ("coldcall, own token, far", "cold", "awslabs"),
+    "Cold, an outside issuer's token": ("coldcall, token", "cold", "awslabs"),
+    "The same with that issuer 20 ms away": ("coldcall, token, far", "cold", "awslabs"),
+    "Cold, that issuer's key URL known": ("coldcall, key URL", "cold", "awslabs"),
     "The same with the key URL, 20 ms away": ("coldcall, key URL, far", "cold", "awslabs"),
     "Cold, token and a rate limit \\*": ("coldcall, limit", "cold", SESSIONS),
     "The same with the limit, 20 ms away \\*": ("coldcall, limit, far", "cold", f"{SESSIONS}, far"),
     "Cold, token and a question \\*": ("coldcall, question", "cold", SESSIONS),
     "Cold, `Auth=key` \\*": ("coldcall, key", "cold", SESSIONS),
-    "Warm call, token": ("coldcall, token", "call", "awslabs"),
-    "Warm list, token": ("coldcall, token", "list", "awslabs"),
-    "Peak memory, token": ("coldcall, token", "memory", "awslabs"),
+    "Warm call, token": ("coldcall, own token", "call", "awslabs"),
+    "Warm list, token": ("coldcall, own token", "list", "awslabs"),
+    "Peak memory, token": ("coldcall, own token", "memory", "awslabs"),
 }
 UNITS = {"cold": (1e3, "ms"), "memory": (1 / 1024, "MB")}
 
@@ -68,7 +70,7 @@ def times(samples, counts):
         for label, name in NAMES.items()
     ]
     typed = _typical(samples, "coldcall, typed", "cold")
-    fresh = _typical(samples, "coldcall, token", "new token")
+    fresh = _typical(samples, "coldcall, own token", "new token")
     return (
         f"{_table(heading, rows)}\n\nA cold call with a dataclass, an enum and a date takes "
         f"{typed}. A warm call with a token that is new to the instance takes {fresh}."

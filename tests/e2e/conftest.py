@@ -11,9 +11,11 @@ import yaml
 
 import toolchain
 from coldcall.tooling.build.stack import read_template
+from logins import OpenId
 from support import REPOSITORY, Remote
 
 UNKNOWN_TO_MINISTACK = ["Branding", "PageBranding", "ChatClients", "EditorClients", "FirstUser"]
+"""Those of any release."""
 
 
 @pytest.fixture(scope="session")
@@ -70,13 +72,31 @@ def keyed_stack(aws, built):
 
 
 @pytest.fixture(scope="session")
-def cognito_template(built, tmp_path_factory):
-    build = shutil.copytree(built / ".aws-sam/build", tmp_path_factory.mktemp("cognito") / "build")
-    nested = read_template(build, "Cognito/template.yaml")
-    for name in UNKNOWN_TO_MINISTACK:
-        del nested["Resources"][name]
-    (build / "Cognito/template.yaml").write_text(yaml.safe_dump(nested))
-    return build / "template.yaml"
+def pools_login():
+    """ministack's pool has no login of its own that a function could reach."""
+    with OpenId() as provider:
+        yield provider
+
+
+@pytest.fixture(scope="session")
+def for_ministack(pools_login, tmp_path_factory):
+    def template(root):
+        build = shutil.copytree(
+            root / ".aws-sam/build", tmp_path_factory.mktemp("cognito") / "build"
+        )
+        nested = read_template(build, "Cognito/template.yaml")
+        for name in UNKNOWN_TO_MINISTACK:
+            nested["Resources"].pop(name, None)
+        nested["Outputs"]["Issuer"]["Value"] = pools_login.url
+        (build / "Cognito/template.yaml").write_text(yaml.safe_dump(nested))
+        return build / "template.yaml"
+
+    return template
+
+
+@pytest.fixture(scope="session")
+def cognito_template(built, for_ministack):
+    return for_ministack(built)
 
 
 @pytest.fixture(scope="session")

@@ -91,8 +91,8 @@ def test_a_user_from_invitation_to_erasure(aws, cognito_stack, operate):
     assert (Caller(claims=claims).email, claims["cognito:groups"]) == ("sam@example.com", ["staff"])
 
     users("group", "SAM@example.com", "editors")
-    assert "up to 1 hour" in users("ungroup", claims["sub"], "staff")
-    assert "up to 1 hour" in users("disable", "sam@EXAMPLE.com")
+    assert "up to 15 minutes" in users("ungroup", claims["sub"], "staff")
+    assert "up to 15 minutes" in users("disable", "sam@EXAMPLE.com")
     row = ["sam@example.com", claims["sub"], "disabled", "editors"]
     assert users("list").splitlines()[1].split() == row
     with pytest.raises(cognito.exceptions.NotAuthorizedException):

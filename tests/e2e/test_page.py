@@ -4,18 +4,17 @@ With SCREENSHOTS set to a folder, each state of the page is saved there.
 """
 
 import asyncio
-import os
 import queue
 import re
 import time
 from contextlib import ExitStack, closing, contextmanager
-from itertools import product
 from types import SimpleNamespace
 from urllib.parse import urlsplit
 
 import httpx2
 import pytest
 from anyio.from_thread import start_blocking_portal
+from chromium import PHONE, press, shows
 from mcp import Client, types
 from mcp.client.oauth import BrowserAuth
 from playwright.sync_api import expect
@@ -24,8 +23,6 @@ from servers import Loopback
 from support import MODERN, dev_server, running
 from toolchain import NODE_PROJECT, chromium, free_port, node, wait_for_port
 
-LEGIBILITY = (NODE_PROJECT / "legibility.js").read_text()
-PHONE = {"width": 360, "height": 640}
 SAVED = "Your answer is saved"
 CONFIRM = "Do you want to go ahead?"
 
@@ -123,26 +120,9 @@ def page(browser, world):
     assert {request.resource_type for request in ours} == {"document"}
 
 
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
-
-
 def sign_in(page, link, account="user"):
     page.goto(link)
     press(page, account)
-
-
-def shows(page, heading, state=None):
-    """With a `state`, the page must also be legible in each theme and at each width."""
-    expect(page.get_by_role("heading", level=1)).to_have_text(heading, timeout=15_000)
-    for scheme, width in product(["dark", "light"], [320, 1100]) if state else ():
-        page.emulate_media(color_scheme=scheme)
-        page.set_viewport_size({"width": width, "height": 500})
-        assert page.evaluate(LEGIBILITY) == []
-        if folder := os.environ.get("SCREENSHOTS"):
-            path = f"{folder}/{state}-{scheme}-{width}.png"
-            page.screenshot(path=path, full_page=True, caret="initial")
-    page.set_viewport_size(PHONE)
 
 
 def fill_trip(page, airport, bags="1"):

@@ -8,6 +8,7 @@ import re
 import pytest
 
 from coldcall.tooling.build.stack import read_template
+from logins import App
 from support import REPOSITORY, coldcall
 from toolchain import python_bin, run, sam
 
@@ -129,25 +130,21 @@ def test_a_stack_with_a_key_admits_only_that_key(aws, built):
     assert "PageClientId" not in settings
 
 
-def test_the_cognito_stack_deploys(aws, cognito_stack):
+def test_the_cognito_stack_deploys(aws, cognito_stack, pools_login):
     server = cognito_stack
     outputs, cognito = server.outputs, aws.client("cognito-idp")
-    pool = {"UserPoolId": outputs["UserPoolId"]}
-    document = server.get("/.well-known/oauth-protected-resource").json
-    assert document["authorization_servers"] == [outputs["Issuer"]]
-    assert document["scopes_supported"] == [outputs["Scope"]] == [outputs["McpUrl"] + "/use"]
-    assert f'scope="{outputs["Scope"]}"' in server.call("describe").headers["www-authenticate"]
-    client = cognito.describe_user_pool_client(**pool, ClientId=outputs["ClientId"])[
-        "UserPoolClient"
-    ]
-    assert outputs["Scope"] in client["AllowedOAuthScopes"]
-    assert "https://claude.ai/api/mcp/auth_callback" in client["CallbackURLs"]
-    assert outputs["MachineClientId"] != outputs["ClientId"]
-    page_id = environment(aws, "cognito", "McpFunction")["COLDCALL_PAGE_CLIENT_ID"]
-    page = cognito.describe_user_pool_client(**pool, ClientId=page_id)["UserPoolClient"]
-    assert page["CallbackURLs"] == [outputs["McpUrl"].removesuffix("/mcp") + "/pages/callback"]
-    assert page["AllowedOAuthScopes"] == ["openid", "email", outputs["Scope"]]
-    assert not page.get("ClientSecret")
+    pool, origin = {"UserPoolId": outputs["UserPoolId"]}, outputs["McpUrl"].removesuffix("/mcp")
+    metadata = server.get("/.well-known/oauth-authorization-server").json
+    assert metadata["issuer"] == outputs["Issuer"] == origin
+    assert metadata["token_endpoint"] == outputs["TokenUrl"]
+    assert metadata["authorization_endpoint"] == outputs["AuthorizationUrl"]
+    client = cognito.describe_user_pool_client(**pool, ClientId=outputs["ClientId"])
+    assert client["UserPoolClient"]["CallbackURLs"] == [outputs["PageCallbackUrl"]]
+
+    script = App(server, pools_login, outputs["MachineClientId"])
+    asked = {"grant_type": "client_credentials", "scope": outputs["Scope"]}
+    script.tokens = script.send(**asked, client_secret="machine-secret").json
+    assert script.call("describe", {"size": 1}).text == "Hello, 1 Byte"
     # ministack does not apply deletion policies inside a nested stack.
     nested = read_template(REPOSITORY, "infra/cognito.yaml")
     assert nested["Resources"]["UserPool"]["DeletionPolicy"] == "Retain"

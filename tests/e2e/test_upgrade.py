@@ -91,11 +91,15 @@ UPDATED_IN_PLACE = {
     "AccessLog": set(),
     "Domain": set(),
     "Branding": set(),
+    "ResourceServer": set(),
     "Monitoring": {"Parameters"},
     "Stage": {"AccessLogSettings"},
     "WorkerSource": {"ScalingConfig"},
-    "UserPool": {"LambdaConfig", "UserAttributeUpdateSettings"},
-    "PublicClient": {"AllowedOAuthScopes", "AccessTokenValidity", "TokenValidityUnits"},
+    "UserPool": {"UserAttributeUpdateSettings"},
+    "PublicClient": {
+        *("ClientName", "AllowedOAuthScopes", "CallbackURLs", "ExplicitAuthFlows"),
+        *("RefreshTokenRotation", "RefreshTokenValidity", "TokenValidityUnits"),
+    },
 }
 """The properties that have changed. CloudFormation replaces a resource for none of them."""
 OWNERS_LINES = {
@@ -156,8 +160,12 @@ def test_the_templates_are_this_checkouts_with_the_owners_lines(upgraded):
     for path in REPOSITORY / "template.yaml", *REPOSITORY.glob("infra/*"):
         merged = (upgraded.root / path.relative_to(REPOSITORY)).read_text()
         merged = re.sub(r"  # .*\n  AccessLog:\n(    .*\n)+\n", "", merged)
-        assert merged == with_owners_lines(path.read_text())
-    assert (upgraded.root / "infra/cognito.yaml").read_text().count("stock.read") == 3
+        assert re.sub(r".*stock\.read.*\n", "", merged) == with_owners_lines(path.read_text())
+    pool = read_template(upgraded.root, "infra/cognito.yaml")["Resources"]
+    assert [id for id in pool if "stock.read" in str(pool[id])] == [
+        "ResourceServer",
+        "MachineClient",
+    ]
 
 
 @pytest.mark.parametrize("name", ["template.yaml", "infra/cognito.yaml", "infra/tasks.yaml"])
@@ -166,14 +174,21 @@ def test_the_next_deploy_replaces_nothing_that_holds_data(upgraded, name):
         read_template(root, name)["Resources"]
         for root in (upgraded.scratch / "before", upgraded.root)
     )
-    changed = {id for id in before if before[id] != after[id]}
+    assert before.keys() - after.keys() <= {"ChatClients", "EditorClients"}
+    changed = {id for id in before.keys() & after.keys() if before[id] != after[id]}
     assert changed <= {"Role", "McpFunction", *UPDATED_IN_PLACE}
     for id in changed & UPDATED_IN_PLACE.keys():
         old, new = before[id]["Properties"], after[id]["Properties"]
         assert {key for key in old | new if old.get(key) != new.get(key)} == UPDATED_IN_PLACE[id]
-        assert old.get("Parameters", {}).items() <= new.get("Parameters", {}).items()
+        passed = old.get("Parameters", {}), new.get("Parameters", {})
+        assert all(passed[1].get(name, value) == value for name, value in passed[0].items())
         assert before[id]["Type"] == after[id]["Type"]
-        assert after[id].get("Condition") in (before[id].get("Condition"), "HasPool", "InUse")
+        assert after[id].get("Condition") in (
+            before[id].get("Condition"),
+            "HasPool",
+            "InUse",
+            "HasMachineClient",
+        )
         for key in "DeletionPolicy", "UpdateReplacePolicy":
             assert after[id].get(key) in (before[id].get(key), "Retain")
 

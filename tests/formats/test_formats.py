@@ -8,6 +8,7 @@ import pytest
 
 from coldcall.tooling.local.events import LambdaContext, queue_event
 from coldcall.tooling.local.sqlite import LocalStore
+from logins import App, OpenId
 from support import META, coldcall
 
 FOLDER = Path(__file__).parent
@@ -59,3 +60,16 @@ def test_a_link_and_a_connection_of_format_1_open(serve, stored, tmp_path):
     server = serve("linked", env=env, store=store, data=store)
     server.token = "k"
     assert server.call("token").text == "stored"
+
+
+@pytest.mark.parametrize("stored", ["login-1"], indirect=True)
+def test_a_grant_and_clients_of_format_1_open(serve, stored, tmp_path):
+    data, provider = LocalStore(tmp_path), OpenId()
+    provider.server_close()
+    for key, row in stored["rows"].items():
+        data.write(key, json.dumps(row).encode(), 2**33, 0)
+    env = provider.env | {"COLDCALL_LOGIN_ISSUER": "https://login.example"}
+    server = serve("released", env=env, data=data)
+    registered, owned = (App(server, None, stored[kind]) for kind in ("registered", "owned"))
+    assert registered.refresh(stored["refresh_token"]).status == 200
+    assert owned.send(grant_type="client_credentials", client_secret=stored["secret"]).status == 200

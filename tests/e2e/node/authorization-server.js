@@ -1,11 +1,12 @@
-// A real authorization server on loopback: authorization-server.js URL [CALLBACK]
+// A real authorization server on loopback: authorization-server.js URL [CALLBACK [login]]
 //
 // A client that registers itself is signed in as "user", who always agrees. With a CALLBACK there
 // are two more, whose visitor picks an account: "page" is public, and "app" has a secret.
+// With "login", nobody can register, and "app" is the endpoint's own application.
 import http from "node:http";
 import Provider from "oidc-provider";
 
-const [issuer, callback] = process.argv.slice(2);
+const [issuer, callback, login] = process.argv.slice(2);
 const { port } = new URL(issuer);
 const scope = "notes.read notes.write";
 const fixed = [
@@ -13,11 +14,11 @@ const fixed = [
   { client_id: "app", client_secret: "s3cret", grant_types: ["authorization_code", "refresh_token"] },
 ];
 const provider = new Provider(issuer, {
-  clients: callback ? fixed.map((client) => ({ ...client, redirect_uris: [client.client_secret ? `${callback}/Forge` : callback] })) : [],
+  clients: callback ? fixed.map((client) => ({ ...client, redirect_uris: [client.client_secret && !login ? `${callback}/Forge` : callback] })) : [],
   scopes: ["openid", "offline_access", ...scope.split(" ")],
-  claims: { email: ["email"] },
+  claims: { email: ["email", "email_verified"] },
   conformIdTokenClaims: false,
-  findAccount: (_, sub) => ({ accountId: sub, claims: () => ({ sub, email: `${sub}@example.com` }) }),
+  findAccount: (_, sub) => ({ accountId: sub, claims: () => ({ sub, email: `${sub}@example.com`, email_verified: true }) }),
   // A browser shares a host's cookies between its ports.
   cookies: { names: { session: `session-${port}` } },
   issueRefreshToken: (_, client) => client.grantTypeAllowed("refresh_token"),
@@ -26,7 +27,7 @@ const provider = new Provider(issuer, {
   ttl: { AccessToken: (_, __, client) => (client.clientId === "app" ? 32 : 3600) },
   features: {
     devInteractions: { enabled: false },
-    registration: { enabled: true },
+    registration: { enabled: !login },
     revocation: { enabled: true },
     resourceIndicators: {
       enabled: true,

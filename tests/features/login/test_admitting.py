@@ -113,7 +113,9 @@ def test_at_google_a_domain_needs_hd(provider, start, monkeypatch):
     assert provider.asked["scope"] == "openid email profile"
     assert (provider.asked["access_type"], provider.asked["prompt"]) == ("offline", "consent")
     provider.people["ada"] = {"hd": "example.com"}
-    assert app.log_in().status == 303
+    assert app.sign_in().refresh().status == 200
+    provider.people["ada"] = {}
+    assert app.refresh().status == 400
 
 
 def test_at_entra_only_xms_edov_verifies_an_address(provider, start):

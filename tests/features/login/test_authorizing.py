@@ -127,6 +127,7 @@ def test_a_loopback_callback_may_change_its_port_or_go_unnamed(app):
     code = app.code(redirect_uri=moved)
     assert refusal(app.redeem(code)) == (400, "invalid_grant")
     assert app.redeem(code, redirect_uri=moved).status == 200
+    assert app.redeem(app.code(), redirect_uri=None).status == 200
     assert app.redeem(app.code(redirect_uri=None), redirect_uri=None).status == 200
 
 

@@ -131,7 +131,14 @@ def test_a_client_can_name_its_document(server, provider, documents, advance):
     assert "described by chatgpt.com" in app.browser.page.text
     documents[CHATGPT] = FetchFailed("it answered 502", may_pass=True)
     advance(301)
-    assert refusal(app.refresh()) == (503, "temporarily_unavailable")
+    assert Browser(server).open(app.authorize_url()).status == 503
+    assert app.refresh().status == 200
+
+
+def test_claude_signs_in_even_if_its_host_refuses_the_function(server, provider, documents):
+    id = "https://claude.ai/oauth/claude-code-client-metadata"
+    documents[id] = FetchFailed("it answered 403", may_pass=True)
+    assert App(server, provider, id).sign_in().call("whoami").status == 200
 
 
 @pytest.mark.parametrize(
@@ -199,6 +206,7 @@ def test_the_owners_clients(server, provider, tmp_path):
     assert refusal(app.send(grant_type="client_credentials"))[1] == "invalid_client"
     app.credentials["client_secret"] = secret
     app.tokens = app.send(grant_type="client_credentials").json
+    assert refusal(app.send(grant_type="client_credentials", scope="raed"))[1] == "invalid_scope"
     assert app.call("write").text == "written" and "refresh_token" not in app.tokens
     assert app.sign_in().call("whoami").value["groups"] == []
     assert clients("remove", "nightly")[0] == 0

@@ -53,7 +53,7 @@ def test_an_outage_is_a_503_and_loses_nothing(provider, app, fault):
 
 def test_the_providers_new_token_is_kept_when_a_later_step_fails(provider, app):
     provider.metadata["userinfo_endpoint"] = f"{provider.url}/userinfo"
-    for status, expected in (200, 200), (500, 503), (200, 200):
+    for status, expected in (200, 200), (500, 503), (401, 503), (200, 200):
         provider.userinfo = lambda status=status: (status, {"sub": "ada"})
         assert (app if hasattr(app, "tokens") else app.sign_in()).refresh().status == expected
 
@@ -76,6 +76,31 @@ def test_a_write_that_fails_signs_nobody_out(server, app, monkeypatch, advance, 
     assert app.refresh().status == (200 if failing else 503)
     advance(31)
     assert app.refresh().status == 200
+
+
+def test_a_refresh_that_runs_out_of_time_keeps_the_providers_new_token(start, provider, tmp_path):
+    hook = f"""
+        import os, time
+        from coldcall import authenticate
+        @authenticate
+        def who(token, verified):
+            while os.path.exists({str(tmp_path / "hang")!r}):
+                time.sleep(0.01)
+            return verified if "read" in verified.scopes else None
+    """
+    app = App(server := start(files={"tools/who.py": hook}), provider).sign_in()
+    (tmp_path / "hang").touch()
+    server.seconds = 6
+    assert app.refresh().status == 503
+    (tmp_path / "hang").unlink()
+    server.seconds = 30
+    assert app.refresh().status == 200
+
+
+def test_a_provider_that_wants_to_see_the_person_again_ends_the_grant(provider, app):
+    app.sign_in()
+    provider.reply = lambda *request: (400, {"error": "interaction_required"})
+    assert refusal(app.refresh()) == ENDED
 
 
 def test_a_grant_ends_after_30_idle_days(app, advance):

@@ -82,8 +82,7 @@ def pool(tmp_path):
             return 400, {"__type": "UserNotFoundException"}
         if operation.startswith("Admin") and "List" not in operation:
             server.changes.append((operation, asked["Username"]))
-        client = {"AccessTokenValidity": 15, "TokenValidityUnits": {"AccessToken": "minutes"}}
-        return 200, {"UserPoolClient": client}
+        return 200, {}
 
     with Loopback(respond) as server:
         env = os.environ | {"AWS_ENDPOINT_URL": server.url}

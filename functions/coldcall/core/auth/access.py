@@ -8,7 +8,7 @@ from coldcall.core.protocol.request import Caller
 
 class AccessRules:
     def __init__(self, gate: Gate, required_groups: frozenset[str], anonymous: bool) -> None:
-        self._has_issuer = gate.has_issuer
+        self._offers_sign_in = gate.offers_sign_in
         self.sign_in = gate.sign_in
         """Whether there is any way to sign in. Without one, whatever has a rule stays closed."""
         self.required_groups = required_groups
@@ -17,7 +17,7 @@ class AccessRules:
     def invites(self, caller: Caller, access: Access) -> bool:
         """Whether signing in is all that a caller lacks. A client offers that for what it sees."""
         needs_more = self.required_groups or access.groups or access.scopes
-        return self._has_issuer and caller.subject is None and not needs_more
+        return self._offers_sign_in and caller.subject is None and not needs_more
 
     def judge(self, caller: Caller, access: Access | None) -> Verdict:
         if access and access.anonymous and self.allow_anonymous:

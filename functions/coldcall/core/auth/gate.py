@@ -28,6 +28,8 @@ class Gate:
     """Whether a caller without a subject could get one."""
     has_issuer = False
     """Whether people sign in, and so can do that on the page too."""
+    offers_sign_in = False
+    """Whether a client that is challenged can have its user sign in."""
     issues_tokens = False
     """Whether the endpoint is the authorization server, whose clients come and go."""
     provider: str | None = None
@@ -73,7 +75,7 @@ class FixedGate(Gate):
 
     def __init__(self, caller: Caller, sign_in: bool = True) -> None:
         self.caller = caller
-        self.sign_in = sign_in
+        self.sign_in = self.offers_sign_in = sign_in
 
     def identify(self, authorization: str | None, deadline: float) -> Caller:
         return self.caller

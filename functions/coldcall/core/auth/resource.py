@@ -15,7 +15,7 @@ SERVER_METADATA = "/.well-known/oauth-authorization-server"
 
 
 class ResourceGate(BearerGate):
-    has_issuer = True
+    has_issuer = offers_sign_in = True
     issuer: str
     """The `iss` of its tokens."""
     _scope_prefix = _base_scope = ""

@@ -41,7 +41,7 @@ class Authenticator:
         finally:
             services.runner().spoiled |= not turn.end(broke)
         if caller is None:
-            raise Unauthorized("This server does not admit the caller.")
+            raise Unauthorized("This server does not know the token, or does not admit its holder.")
         return caller
 
     def _checked(self, result: object, verified: Caller | None) -> Caller:

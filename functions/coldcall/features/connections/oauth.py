@@ -24,13 +24,14 @@ _HEADERS = {
     "Content-Type": "application/x-www-form-urlencoded",
     "User-Agent": "coldcall",
 }
-# The standard's error codes, and those of GitHub, Slack and Atlassian.
+# The standard's error codes, and those of GitHub, Slack, Atlassian and Entra.
 _BAD_CLIENT = {
     *("invalid_client", "incorrect_client_credentials", "bad_client_secret", "invalid_client_id"),
 }
 _BAD_GRANT = {
     *("invalid_grant", "bad_refresh_token", "invalid_refresh_token", "unauthorized_client"),
     *("token_revoked", "token_expired", "account_inactive", "bad_verification_code"),
+    *("interaction_required", "login_required", "consent_required", "access_denied"),
 }
 _WITHOUT_PKCE = ("slack.com", "slack-gov.com")
 """Slack refuses it from an app that has a secret."""

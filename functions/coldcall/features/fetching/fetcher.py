@@ -58,7 +58,7 @@ def _get(url: str, loopback: bool, seconds: float, most_bytes: int) -> bytes:
         with reply:
             if reply.status != 200:
                 raise FetchFailed(
-                    f"it answered {reply.status}", reply.status == 429 or reply.status >= 500
+                    f"it answered {reply.status}", reply.status in (403, 429) or reply.status >= 500
                 )
             body = reply.read(most_bytes + 1, decode_content=False)
     if len(body) > most_bytes:

@@ -39,7 +39,7 @@ class Grant(NamedTuple):
     checked: float
     """When the provider last vouched for the person."""
     code: Json | None
-    """Until it is redeemed: its hash, its PKCE challenge, and whether it named its callback."""
+    """Until it is redeemed: its hash and its PKCE challenge."""
     method: str = ""
     """How the client showed who it is, which it must go on doing."""
     current: str = ""

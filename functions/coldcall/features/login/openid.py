@@ -65,8 +65,9 @@ class OpenId(LoginProvider):
         stated = self._read_id_token(tokens.id_token, deadline)
         if stated.get("nonce") != _nonce(flow):
             raise GrantRefused("the answer belongs to another login")
-        claims = self._merge(stated, self._userinfo(tokens, deadline) or {}, stated["sub"])
-        return Login(claims, {"refresh": tokens.refresh} if tokens.refresh else {})
+        info = self._userinfo(tokens, deadline)
+        kept = {"refresh": tokens.refresh, "userinfo": bool(info)} if tokens.refresh else {}
+        return Login(self._merge(stated, info or {}, stated["sub"]), kept)
 
     def ask_again(self, login: Login, deadline: float) -> Json | None:
         if not login.tokens:
@@ -75,12 +76,14 @@ class OpenId(LoginProvider):
         login.tokens["refresh"] = tokens.refresh
         stated = self._read_id_token(tokens.id_token, deadline) if tokens.id_token else {}
         info = self._userinfo(tokens, deadline)
+        if login.tokens["userinfo"] and not info:  # It may be all that has the person's groups.
+            raise ProviderFailed("its userinfo endpoint gave no answer")
         if not (stated or info):
             return None
         # A provider need not say again which tenant a person is in. Their rights it must.
         settings = self._services.settings
-        lasting = {"hd", "tid", *(name.partition(".")[0] for name in settings.identity_claims)}
-        lasting |= {*settings.identity_claims, *(() if stated else ["xms_edov"])}
+        lasting = {"tid", *(name.partition(".")[0] for name in settings.identity_claims)}
+        lasting |= {*settings.identity_claims, *(() if stated else ["hd", "xms_edov"])}
         earlier = {name: value for name, value in login.claims.items() if name in lasting}
         if not stated:
             return self._merge({}, earlier | (info or {}), login.claims["sub"])

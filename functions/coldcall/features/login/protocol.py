@@ -21,9 +21,8 @@ class Presented(NamedTuple):
     held: Held
     secret: str
 
-    def get_redirect_uri(self) -> str | None:
-        code = self.held.grant.code
-        return self.held.grant.callback if code and code["named"] else None
+    def get_redirect_uri(self) -> None:
+        """OAuth 2.1 has a client send none. One that is sent has been compared already."""
 
     def get_scope(self) -> str:
         return self.held.grant.scope
@@ -53,7 +52,7 @@ class ByCode(rfc6749.AuthorizationCodeGrant[Any, Any, Any]):
         """The request's user is a function that makes the grant."""
         secret, asked = secrets.token_hex(32), self.request.payload
         code = {"hash": hashed(secret), "challenge": asked.data["code_challenge"]}
-        grant = self.request.user(code | {"named": bool(asked.redirect_uri)})
+        grant = self.request.user(code)
         return str(self.server.grants.create(grant).token(secret))
 
     def save_authorization_code(self, code: str, request: Any) -> None:

@@ -5,17 +5,19 @@ import time
 from authlib.oauth2.rfc6749 import InvalidGrantError
 
 from coldcall.core.auth.refusals import Unauthorized, Unavailable
+from coldcall.core.clock.deadline import Overrun, until
 from coldcall.core.codec import Json
 from coldcall.core.protocol.exchange import Exchange
 from coldcall.core.protocol.request import tenancy
 from coldcall.core.storage.table import persistently
 from coldcall.features.connections.oauth import GrantRefused
 from coldcall.features.login.client import hashed, matches
-from coldcall.features.login.grants import Held
+from coldcall.features.login.grants import Grant, Held
 from coldcall.features.login.providers import Login
 from coldcall.features.login.realm import Realm
 
 _POLL_SECONDS = 0.05
+_SAVING_SECONDS = 3
 _ASKING_SECONDS = 8
 """The least time in which it is worth setting out to ask the provider."""
 _ENDED = "The refresh token is not valid any more. Sign in again."
@@ -40,10 +42,10 @@ class Rotation:
                 return held  # Another has done all of it meanwhile.
             if time.monotonic() > patience:
                 raise Unavailable("Another refresh of this token is under way.")
-            until = time.time() + self._exchange.cutoff - time.monotonic()
+            busy = time.time() + self._exchange.cutoff - time.monotonic()
             if held.grant.busy > time.time():
                 time.sleep(_POLL_SECONDS)
-            elif leased := self._grants.change(held, busy=until):
+            elif leased := self._grants.change(held, busy=busy):
                 return self._rotate(leased, secret)
             held = self._grants.read(first.owner, first.id)
         raise InvalidGrantError(_ENDED)
@@ -52,11 +54,12 @@ class Rotation:
         grant = held.grant
         login = Login(grant.claims, dict(grant.tokens))
         try:
-            changes = self._check(login, grant.client)
+            with until(self._exchange.deadline - _SAVING_SECONDS):
+                changes = self._check(login, grant)
         except (GrantRefused, Unauthorized):
             self._grants.end(held)
             raise InvalidGrantError(_ENDED) from None
-        except Exception:
+        except (Exception, Overrun):
             self._save(held, tokens=login.tokens)
             raise
         rotated = {"previous": hashed(secret), "current": hashed(grant.successor(secret))}
@@ -64,14 +67,16 @@ class Rotation:
             return saved
         raise InvalidGrantError(_ENDED)
 
-    def _check(self, login: Login, client: str) -> Json:
+    def _check(self, login: Login, grant: Grant) -> Json:
         claims = None
         if login.claims["iss"] == self._realm.gate.provider:  # No other may see its tokens.
             claims = self._realm.provider.ask_again(login, self._exchange.deadline)
         names = ["sub", *self._realm.services.settings.identity_claims]
         if claims and tenancy(claims, names) != tenancy(login.claims, names):
             raise GrantRefused("the provider spoke of another person")
-        self._realm.admit(self._realm.caller(claims or login.claims, client), self._exchange)
+        self._realm.admit(
+            self._realm.caller(claims or login.claims, grant.client, grant.scope), self._exchange
+        )
         if claims is None:
             return {"tokens": {}}
         return {"claims": claims, "tokens": login.tokens, "checked": time.time()}

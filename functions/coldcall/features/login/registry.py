@@ -34,10 +34,25 @@ _MAX_ID_LENGTH = 3000
 _MAX_DOCUMENT_BYTES = 65_536
 _FETCH_SECONDS = 4
 _DOUBT_SECONDS = 10
+_BEHIND_A_FIREWALL = {
+    "https://claude.ai/oauth/mcp-oauth-client-metadata": [
+        "Claude",
+        "https://claude.ai/api/mcp/auth_callback",
+    ],
+    "https://claude.ai/oauth/claude-code-client-metadata": [
+        "Claude Code",
+        "http://localhost/callback",
+        "http://127.0.0.1/callback",
+    ],
+}
+"""A name and its callbacks, for documents whose host refuses some of AWS's addresses."""
 
 
 class Registry:
     """For the length of one request."""
+
+    reads_documents = True
+    """A refresh with no assertion needs none: its grant says whether the client had to sign."""
 
     def __init__(self, realm: Realm, deadline: float) -> None:
         self._realm, self._deadline = realm, deadline
@@ -100,6 +115,8 @@ class Registry:
             raise InvalidClientError(
                 f"This server's owner has not listed {url:.200} in client_hosts."
             )
+        if not self.reads_documents:
+            return OAuthApplication(url, "")
         document = self._document(url)
         try:
             metadata = read_metadata(document, self._hosts, "none")
@@ -142,6 +159,8 @@ class Registry:
         try:
             return _fetched(url, self._env.url, period, int(time.time()) // period)
         except FetchFailed as error:
+            if known := _BEHIND_A_FIREWALL.get(url):
+                return {"client_id": url, "client_name": known[0], "redirect_uris": known[1:]}
             reason = f"The client's document at {hosts.place_of(url)} cannot be read: {error}."
             if error.may_pass:  # `invalid_client` would make a client forget its tokens.
                 raise OAuth2Error(

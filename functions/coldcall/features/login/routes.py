@@ -74,6 +74,9 @@ def _post(server: OAuthServer, http: HttpRequest, name: str) -> HttpResponse:
         if "grant_type" not in given:
             raise InvalidRequestError("Send grant_type, in a form.")
         server.check_resource(given)
+        server.check_machines_scope(given)
+        if given["grant_type"] == "refresh_token" and "client_assertion" not in given:
+            server.registry.reads_documents = False
         return server.create_token_response(request)
     except OAuth2Error as error:
         return server.handle_error_response(None, error)

@@ -99,6 +99,15 @@ class OAuthServer(rfc6749.AuthorizationServer[Any, Any, HttpResponse]):
             reason = f"This server issues tokens only for {url}."
             raise OAuth2Error(reason, error="invalid_target", **where_to)
 
+    def check_machines_scope(self, given: dict[str, str]) -> None:
+        """To ask for none is to ask for all, which a mistyped one must not come to."""
+        if given["grant_type"] == "client_credentials":
+            asked = [
+                name for name in given.get("scope", "").split() if name.split("/")[-1] != "use"
+            ]
+            if not all(map(self.realm.scope, asked)):
+                raise rfc6749.InvalidScopeError("This server has no such scope.")
+
     def spend_assertion(self) -> None:
         if self._assertion:
             self._assertion.spend(self.realm.store)

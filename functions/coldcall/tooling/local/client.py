@@ -89,6 +89,8 @@ class Client:
         `instances` stand in for the clients of `@per_instance` functions, by the function's name.
         With `raise_errors`, an exception that a function did not mean for its caller is raised.
         """
+        if token is not None and (caller or len(token.split()) != 1):
+            raise ValueError("Give token as the key alone, with no Bearer before it and no caller")
         self.token = token
         self.questions: list[Json] = []
         self.notifications: list[Json] = []
