@@ -34,6 +34,8 @@ def test_a_caller_reaches_exactly_what_its_lists_hold(ruled, caller, required, s
         ("resources", "read", "uri", [f"x://{name}" for name in NAMES]),
     ):
         listed = {item[key] for item in server.rpc(f"{kind}/list").result[kind]}
+        if kind == "tools" and sign_in and caller.subject is None and not required:
+            listed.remove("n0")  # It needs only a sign-in, which a client offers for what it sees.
         assert {
             name for name in names if "result" in server.rpc(f"{kind}/{use}", {key: name}).json
         } == listed
