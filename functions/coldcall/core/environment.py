@@ -30,7 +30,7 @@ class Environment:
         self.path = parts.path if self.url else "/mcp"
         self.origins = items("ORIGINS")
 
-        self.auth = text("AUTH") or "oauth"
+        self.auth = text("AUTH") or ("login" if text("LOGIN_ISSUER") else "oauth")
         self.required_groups = frozenset(items("REQUIRED_GROUPS"))
         self.issuer = text("ISSUER")
         self.audiences = items("AUDIENCE") or [self.url]

@@ -10,7 +10,7 @@ from coldcall.tooling.build import stack
 from coldcall.tooling.local.sqlite import LocalStore
 from logins import App, OpenId
 from servers import URL
-from support import REPOSITORY, dev_server, problems
+from support import REPOSITORY, dev_server, outcome_of, problems
 
 HOOK = "from coldcall import authenticate\n@authenticate\ndef other(token, verified): ...\n"
 
@@ -65,6 +65,10 @@ def test_a_customers_key_works_beside_a_fixed_key_or_none_and_opens_links(serve,
     assert "Sure?" in browser.submit(**{"coldcall.secret": "key-of-ada"}).text
 
 
+def test_it_needs_no_fixed_key(serve):
+    assert ask(serve("plans", env={"COLDCALL_AUTH": "key"}), "key-of-ada").status == 200
+
+
 def test_it_judges_a_person_who_logs_in(serve, tmp_path):
     with OpenId() as provider:
         env = provider.env | {"COLDCALL_REQUIRED_GROUPS": "free"}
@@ -88,6 +92,7 @@ def test_the_test_client_and_dev_run_it(project, tmp_path):
         Client(root, token="unknown").call("whoami")
     with pytest.raises(TypeError, match="must return None"):
         Client(root, token="text", raise_errors=True).call("whoami")
+    assert "pro" in outcome_of(root, "call", "whoami", "--token", "key-of-ada")[1]
     with dev_server(root, tmp_path / "log") as server:
         assert [ask(server, token).status for token in (None, "key-of-ada", "x")] == [200, 200, 401]
 

@@ -128,6 +128,15 @@ def test_at_entra_only_xms_edov_verifies_an_address(provider, start):
     assert app.sign_in().call("whoami").value["email"] == "ada@example.com"
 
 
+def test_doctor_is_told_of_a_secret_that_the_provider_refuses(start, provider):
+    def described():
+        return start().send("GET", "/pages/callback", {"Accept": "application/json"}, "").json
+
+    assert described()["sign_in_url"].startswith(provider.url)
+    provider.reply = lambda *request: (401, {"error": "invalid_client"})
+    assert "the secret login" in described()["failure"]
+
+
 class GitHubsApi(Provider):
     status = 200
 

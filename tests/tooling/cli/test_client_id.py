@@ -5,7 +5,6 @@ import sys
 from urllib.parse import parse_qsl, urlsplit
 
 from browser import Provider
-from coldcall.tooling.build.stack import read_template
 from support import REPOSITORY, dev_server, outcome_of
 
 
@@ -19,7 +18,7 @@ class AgreeingProvider(Provider):
         return 303, b"", {"Location": self.agree(request.path, {"sub": "ada", "aud": resource})}
 
 
-def test_it_comes_back_to_a_callback_that_the_pool_allows(project, tmp_path):
+def test_it_comes_back_to_a_callback_that_the_manual_names(project, tmp_path):
     browser, visit = tmp_path / "browser", REPOSITORY / "tests/e2e/browser.py"
     browser.write_text(f'#!/bin/sh\n"{sys.executable}" "{visit}" "$1" &\n')
     browser.chmod(0o755)
@@ -31,5 +30,4 @@ def test_it_comes_back_to_a_callback_that_the_pool_allows(project, tmp_path):
         env = os.environ | {"BROWSER": str(browser)}
         status, _, errors = outcome_of(tmp_path, *words, env=env, timeout=60)
     assert (status, issuer.asked["client_id"]) == (0, "abc"), errors
-    client = read_template(REPOSITORY, "infra/cognito.yaml")["Resources"]["PublicClient"]
-    assert issuer.asked["redirect_uri"] in client["Properties"]["CallbackURLs"]
+    assert issuer.asked["redirect_uri"] == "http://localhost:8787/callback"

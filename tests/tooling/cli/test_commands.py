@@ -33,7 +33,9 @@ def test_connect_prints_settings_that_parse_and_quote(tmp_path):
     url = "https://a.example/mcp?a=1&b"
     _, output, _ = outcome_of(tmp_path, "connect", url, "--name", "shop", "--client-id", "abc")
     sections = dict(part.split("\n", 1) for part in ("\n" + output).split("\n# ")[1:])
-    assert len(sections) == 6
+    assert len(sections) == 15
+    for title, settings in sections.items():
+        assert url in settings and (not title.endswith(".json") or json.loads(settings))
     assert (
         sections["Claude Code"] == f"claude mcp add --transport http shop '{url}' --client-id abc\n"
     )

@@ -52,12 +52,12 @@ def as_released(root, line_ending=b"\n"):
     """A project that commit 7ffdf00 made, with a wheel that has only its scaffold."""
     names = "template.yaml", "samconfig.toml", "Makefile", "requirements.txt", ".gitignore"
     places = {name: name for name in names}
-    places["pyproject.toml"] = "functions/coldcall/tooling/cli/scaffold/pyproject.toml.in"
+    places["pyproject.toml"] = "functions/coldcall/cli/scaffold/pyproject.toml.in"
     (root / "vendor").mkdir()
     with zipfile.ZipFile(root / "vendor/coldcall-0.1.0-py3-none-any.whl", "w") as wheel:
         for name, place in places.items():
             data = subprocess.check_output(["git", "show", f"7ffdf00:{place}"], cwd=REPOSITORY)
-            wheel.writestr(f"coldcall/tooling/cli/scaffold/{name}", data)
+            wheel.writestr(f"coldcall/cli/scaffold/{name}", data)
             (root / name).write_bytes(data.replace(b"\n", line_ending))
 
 

@@ -13,13 +13,13 @@ def gate_for(
     match environment.auth:
         case "none":
             return FixedGate(Caller(), sign_in=False)
-        case "key" if keys:
+        case "key" if keys or manifest.authenticator:
             from coldcall.core.auth.key import KeyGate  # Only this mode pays for loading OpenSSL.
 
             caller = Caller(
                 environment.key_subject, None, environment.key_scopes, environment.key_groups
             )
-            return KeyGate(keys, caller, manifest.settings.allow_anonymous)
+            return KeyGate(keys or Refreshing(list), caller, manifest.settings.allow_anonymous)
         case "key":
             return ShutGate("COLDCALL_AUTH=key needs COLDCALL_KEY_SECRET_ID or COLDCALL_KEY")
         case "oauth":

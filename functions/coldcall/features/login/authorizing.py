@@ -8,6 +8,7 @@ from urllib.parse import urlencode
 from authlib.oauth2.rfc6749 import InvalidRequestError, OAuth2Error
 
 from coldcall.core.auth.refusals import Unauthorized
+from coldcall.core.clock.refreshing import Refreshing, Unreachable
 from coldcall.core.codec import Json
 from coldcall.core.protocol.errors import InvalidParams
 from coldcall.core.protocol.exchange import Exchange
@@ -15,7 +16,7 @@ from coldcall.core.protocol.request import Caller
 from coldcall.core.questions.sealing import Seal
 from coldcall.core.services import Services
 from coldcall.core.transport.gateway import HttpResponse
-from coldcall.features.connections.oauth import GrantRefused
+from coldcall.features.connections.oauth import ClientRefused, GrantRefused, ProviderFailed
 from coldcall.features.login import hosts
 from coldcall.features.login.client import OAuthApplication
 from coldcall.features.login.grants import Grant
@@ -37,6 +38,7 @@ class Authorizer:
 
     def __init__(self, services: Services) -> None:
         self._services, self._realm = services, services.kept(Realm)
+        self._checked = Refreshing(self._try_a_code)
 
     def url(self, flow: Flow, deadline: float, afresh: bool = False) -> str:
         return self._realm.provider.url(flow, flow.state, False, afresh, deadline)
@@ -44,6 +46,19 @@ class Authorizer:
     def finish(self, visit: BrowserVisit, flow: Flow, exchange: Exchange) -> tuple[Caller, str]:
         caller = self._realm.admit(self._realm.caller(self._login(visit, flow).claims), exchange)
         return caller, account_name(caller)
+
+    def check(self, deadline: float) -> None:
+        """A provider judges the application before it looks at a code."""
+        self._checked.get(deadline)
+
+    def _try_a_code(self) -> None:
+        flow, end = Flow("doctor", "v" * 43, "", "callback"), time.monotonic() + 10
+        try:
+            self._realm.provider.redeem("doctor", self._realm.gate.provider, flow, end)
+        except ClientRefused:
+            raise Unreachable("the provider refuses LoginClientId, or the secret login") from None
+        except (GrantRefused, ProviderFailed):
+            return
 
     def authorize(self, visitor: Visitor, exchange: Exchange) -> HttpResponse:
         """Consent comes first and is never remembered, so that no visit to the provider can give

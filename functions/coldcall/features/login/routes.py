@@ -16,7 +16,7 @@ from coldcall.features.login.client import unusable
 from coldcall.features.login.realm import Realm
 from coldcall.features.login.server import MAX_REQUEST_BYTES, OAuthServer, parameters
 from coldcall.features.pages.admission import Visitor
-from coldcall.features.pages.site import Site
+from coldcall.features.pages.site import Site, explained
 
 # No cookie counts at these, so any origin may ask.
 _HEADERS = {"Cache-Control": "no-store", "Access-Control-Allow-Origin": "*"}
@@ -49,7 +49,7 @@ def _guarded(services: Services, http: HttpRequest, name: str, exchange: Exchang
         with until(exchange.deadline):
             return _post(OAuthServer(services.kept(Realm), exchange), http, name)
     except (ProviderFailed, Unreachable, Unavailable, ToolError) as error:
-        reason = f"This cannot be done just now: {str(error).rstrip('.')}."
+        reason = f"This cannot be done just now: {explained(error)}."
     except (Exception, Overrun):
         services.report(exchange.id)
         reason = f"This cannot be done just now. Request id: {exchange.id}"

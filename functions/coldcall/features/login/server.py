@@ -120,6 +120,8 @@ class OAuthServer(rfc6749.AuthorizationServer[Any, Any, HttpResponse]):
 
     def handle_response(self, status: int | None, body: Any, headers: Any) -> HttpResponse:
         if isinstance(body, dict) and "error" in body:
+            if "cannot authenticate with" in body.get("error_description", ""):
+                body["error_description"] = "The client's id or secret is missing or wrong."
             self.exchange.outcome, self.exchange.reason = (
                 body["error"],
                 body.get("error_description"),

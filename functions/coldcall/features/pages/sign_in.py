@@ -30,6 +30,9 @@ class Door(Protocol):
     def finish(self, visit: BrowserVisit, flow: Flow, exchange: Exchange) -> tuple[Caller, str]:
         """Who has signed in, and what to call their account."""
 
+    def check(self, deadline: float) -> None:
+        """Raise what would stop every login at its last step."""
+
 
 def account_name(caller: Caller, more: Mapping[str, object] | None = None) -> str:
     names = (each.get(name) for name in _NAMES for each in (caller.claims, more or {}))
@@ -72,6 +75,9 @@ class SignIn:
         with suppress(jwt.PyJWTError):  # It came straight from the issuer, and decides nothing.
             claims = jwt.decode(tokens.id_token or "", options={"verify_signature": False})
         return self._admit(caller, exchange), account_name(caller, claims)
+
+    def check(self, deadline: float) -> None:
+        """Its client has no secret to be wrong."""
 
     def _client(self, deadline: float) -> OAuthClient:
         metadata = self._metadata.get(deadline)

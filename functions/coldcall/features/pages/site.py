@@ -64,7 +64,8 @@ class Site:
                 response.headers.update(visit.cookie())
                 return response
         except (ProviderFailed, Unreachable, Unavailable, MissingSecret, ToolError) as error:
-            return visitor.notice("unavailable", f"The reason: {str(error).rstrip('.')}.")
+            exchange.reason = explained(error)
+            return visitor.notice("unavailable", f"The reason: {exchange.reason}.")
         except (Exception, Overrun):
             self.services.report(exchange.id)
             return visitor.notice("unavailable", f"Request id: {exchange.id}")
@@ -262,8 +263,9 @@ class _Page:
             flow = Flow("doctor", secrets.token_urlsafe(32), "", "callback")
             try:
                 url = site.door.url(flow, self._visit.deadline)
-            except Unreachable as error:
-                return views.data(codec.dumps({"failure": str(error)}))
+                site.door.check(self._visit.deadline)
+            except (Unreachable, ProviderFailed) as error:
+                return views.data(codec.dumps({"failure": explained(error)}))
         about = {"callback": site.callback, "problem": site.problem, "sign_in_url": url}
         manifest = self._services.manifest
         asks = any(tool.traits.asks or tool.policy.confirm for tool in manifest.entries("tools"))
@@ -271,6 +273,11 @@ class _Page:
         return views.data(
             codec.dumps(about | {"needed": needed, "logs_in": self._services.gate.issues_tokens})
         )
+
+
+def explained(error: Exception) -> str:
+    about = "the provider was asked, and " if isinstance(error, ProviderFailed) else ""
+    return about + str(error).rstrip(".")
 
 
 def _next(link: Link) -> str:

@@ -157,6 +157,10 @@ class _ProjectClient(Client):
 
 
 def _client(options: Namespace, manifest: Manifest, answers: Any = ()) -> Client:
+    if options.token:
+        if not manifest.authenticator:
+            raise CommandError("--token needs --url, --stack, or an @authenticate function.")
+        return _ProjectClient(Path.cwd(), token=options.token, answers=answers)
     caller = serving.identity(options).caller(manifest)
     return _ProjectClient(Path.cwd(), caller=caller, answers=answers)
 

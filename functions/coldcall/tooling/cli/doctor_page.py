@@ -30,7 +30,7 @@ def check_page(url: str, report: Findings) -> None:
             if reply.body.get("sign_in_url") and not reply.body.get("logs_in"):
                 _check_client(str(reply.body["sign_in_url"]), callback, report, _PAGE)
         case {"failure": str(failure)}:
-            remedy = "Check LoginIssuer or Issuer, and that the function can reach it."
+            remedy = "Check the provider's settings: the stack's parameters, or locally .env."
             report.fail(f"Nobody can log in: {failure}.", remedy)
         case _ if reply.status != 404:
             report.note(

@@ -45,9 +45,9 @@ def remove(options: Namespace) -> None:
     store, _ = _locate(options)
     with deployed.asking("remove the client"):
         ids = [id for id, row in owned.every(store).items() if options.client in (id, row["name"])]
-        if len(ids) != 1:
+        if not ids:
             raise CommandError(
-                f"{options.client!r} names no one client. See `coldcall clients list`."
+                f"there is no client {options.client!r}. See `coldcall clients list`."
             )
         owned.remove(store, ids[0])
     print(f"Removed {ids[0]}. An access token that it already has works for up to 15 minutes more.")

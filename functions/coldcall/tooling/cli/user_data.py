@@ -61,7 +61,7 @@ def erase(options: Namespace) -> int:
     return 0
 
 
-def sign_out(options: Namespace) -> None:
+def sign_out(options: Namespace) -> int:
     outputs = deployed.outputs_unless_local(options)
     if not options.local and "SigningSecretId" not in outputs:
         raise CommandError("this stack issues no tokens, so sign the user out at its issuer.")
@@ -71,9 +71,10 @@ def sign_out(options: Namespace) -> None:
         count = grants.end_all(data, subject)
     if not count:
         print(f"The subject {subject!r} is signed in nowhere. `coldcall logs` shows subjects.")
-        return
+        return FAILED
     print(f"Ended {count} {'sign-in' if count == 1 else 'sign-ins'} of the subject {subject!r}.")
     print(users.LINGERING)
+    return 0
 
 
 def _show(subject: str, held: list[Holding]) -> None:

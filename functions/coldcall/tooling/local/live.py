@@ -107,7 +107,7 @@ class LiveProject:
         if self._origin:
             self.url = defaults["COLDCALL_URL"] = self._origin + Environment(environ).path
             defaults["COLDCALL_FILES_URL"] = f"{self._origin}/files/"
-            signs_in = bool(environ.get("COLDCALL_AUTH") or environ.get("COLDCALL_ISSUER"))
+            signs_in = any(environ.get(f"COLDCALL_{n}") for n in ("AUTH", "ISSUER", "LOGIN_ISSUER"))
         identity = None if signs_in else self._identity
         return Pool(self._keyboard, str(self.root), manifest, defaults | environ, identity)
 
