@@ -14,11 +14,11 @@ from urllib.parse import urlsplit
 import httpx2
 import pytest
 from anyio.from_thread import start_blocking_portal
-from chromium import PHONE, press, shows
 from mcp import Client, types
 from mcp.client.oauth import BrowserAuth
 from playwright.sync_api import expect
 
+from chromium import PHONE, press, shows
 from servers import Loopback
 from support import MODERN, dev_server, running
 from toolchain import NODE_PROJECT, chromium, free_port, node, wait_for_port
