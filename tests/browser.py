@@ -7,7 +7,10 @@ import re
 from html.parser import HTMLParser
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
+import urllib3
+
 from servers import URL, Issuer
+from support import Remote
 
 ORIGIN = URL.removesuffix("/mcp")
 
@@ -93,6 +96,17 @@ class Browser:
     def answer(self, reply, action="accept", **typed):
         self.open(link_in(reply))
         return self.submit(action, **typed)
+
+
+def upload(page, name, content, server=None):
+    """Send the page's form to its action, which is on `server` if that is given. Where it leads."""
+    hidden = [f for f in page.all("input") if "value" in f and "coldcall." not in f["name"]]
+    fields = [*((f["name"], f["value"]) for f in hidden), ("file", (name, content))]
+    action, (body, kind) = page.all("form")[0]["action"], urllib3.encode_multipart_formdata(fields)
+    server = server or Remote("{}://{}".format(*urlsplit(action)))
+    return server.send("POST", urlsplit(action).path, {"Content-Type": kind}, body).headers[
+        "location"
+    ]
 
 
 class Provider(Issuer):

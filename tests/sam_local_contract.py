@@ -3,7 +3,7 @@
 import json
 from urllib.parse import parse_qsl, urlsplit
 
-from browser import Browser, link_in
+from browser import Browser, link_in, upload
 from coldcall.tooling.local.events import http_event
 from deliveries import TASKS
 from support import LEGACY, REPOSITORY, Reply, Speaker, eventually
@@ -64,7 +64,7 @@ class UnderStartApi:
         for result in api.call("hand_over").result, finished(api, "hand_over_later"):
             assert uri_of(result).startswith(api.url.replace("/mcp", "/files/"))
             status, headers, body = api.fetch(uri_of(result))
-            assert (status, body) == (200, b"\xff\x00")
+            assert (status, body) == (200, b"\xff\x00", api)
             assert "data.bin" in headers["Content-Disposition"]
             assert api.fetch(uri_of(result)[:-1])[0] == 404
 
@@ -83,6 +83,11 @@ class UnderStartApi:
         assert link_in(asked).startswith(api.url.replace("/mcp", "/pages/"))
         assert Browser(api).answer(asked).status == 200
         assert api.call("delete", {"id": "7"}, revision=LEGACY[0]).text == "deleted 7"
+
+    def test_a_file_is_sent_on_the_page(self, api):
+        page = Browser(api).open(link_in(api.call("measure")))
+        assert Browser(api).open(upload(page, "a.bin", b"\xff\x00", api)).status == 200
+        assert api.call("measure").text == "a.bin ff00"
 
     def test_an_account_is_connected(self, api):
         browser = Browser(api)

@@ -39,6 +39,10 @@ class StoreContract:
         with ThreadPoolExecutor(10) as pool:
             assert sum(pool.map(lambda _: store.count("n", 50, LATER), range(200))) == 50
 
+    def test_a_cost_is_counted_whole_or_not_at_all(self, store):
+        admitted = [store.count("cost", 10, LATER, cost) for cost in (7, 4, 3, 1)]
+        assert admitted == [True, False, True, False]
+
     def test_a_count_that_is_taken_back_frees_one_place_and_never_goes_below_zero(self, store):
         assert store.count("back", 1, LATER)
         for key in "back", "back", "absent":

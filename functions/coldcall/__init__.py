@@ -10,9 +10,11 @@ if TYPE_CHECKING:
     from coldcall.core.api.declarations import authenticate as authenticate
     from coldcall.core.api.declarations import before_call as before_call
     from coldcall.core.api.declarations import on_error as on_error
+    from coldcall.core.api.declarations import on_list as on_list
     from coldcall.core.api.declarations import prompt as prompt
     from coldcall.core.api.declarations import resource as resource
     from coldcall.core.api.declarations import tool as tool
+    from coldcall.core.api.files import File as File
     from coldcall.core.content.blocks import Audio as Audio
     from coldcall.core.content.blocks import EmbeddedResource as EmbeddedResource
     from coldcall.core.content.blocks import Image as Image
@@ -35,7 +37,10 @@ if TYPE_CHECKING:
 _HOMES = {
     "core.api.call": "Call",
     "core.api.context": "Context",
-    "core.api.declarations": "after_call authenticate before_call on_error prompt resource tool",
+    "core.api.declarations": (
+        "after_call authenticate before_call on_error on_list prompt resource tool"
+    ),
+    "core.api.files": "File",
     "core.content.blocks": "Audio EmbeddedResource Image Message ResourceLink ToolResult",
     "core.instances.keeping": "per_instance",
     "core.protocol.errors": "NotFound ProtocolError ToolError",

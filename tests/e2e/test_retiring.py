@@ -49,7 +49,7 @@ def test_it_answers_first_and_the_next_caller_gets_a_new_one(stuck, tmp_path):
             assert server.call("process").text != before
             assert not Path(f"/proc/{child}").exists()
             socket.create_server(("127.0.0.1", port)).close()
-    failed = [r["tool"] for r in records(log.read_text()) if r.get("outcome") == "tool_error"]
+    failed = [r["tool"] for r in records(log.read_text()) if r.get("outcome") == "timeout"]
     assert failed == ["threads", "swallows", "threads"]
 
 

@@ -11,7 +11,7 @@ from coldcall.compiler.draft import Draft, Places
 from coldcall.compiler.portable.publishing import for_clients
 from coldcall.compiler.problems import BuildError, Problem, Report, Unusable
 from coldcall.compiler.scan import Found
-from coldcall.core.api.declarations import HOOK_ROLES
+from coldcall.core.api.declarations import CALL_ROLES, HOOK_ROLES
 from coldcall.core.calls.loading import PACKAGE
 from coldcall.core.codec import Json
 from coldcall.core.manifest.document import Manifest
@@ -39,11 +39,13 @@ def compile_project(root: Path) -> Compiled:
     source = project.read(root.resolve())
     source.apply_env()
     settings = Settings(**source.settings)
+    settings = settings._replace(icons=options.icons(settings.icons))
     scanned = scan.scan(source.root, settings)
     problems = source.problems + scanned.problems
     listed = hooks.listed(scanned, source.root, problems)
 
     draft = Draft(settings, scanned.noted, problems)
+    draft.hooks = listed
     for found in scanned.found:
         for entry in () if found.declaration.role in HOOK_ROLES else _entries(found, problems):
             if first := draft.places.get((entry.kind, entry.name)):
@@ -61,7 +63,7 @@ def compile_project(root: Path) -> Compiled:
     problems.sort(key=lambda problem: (problem.file, problem.line))
     entries, capabilities = (
         map(for_clients, draft.entries),
-        _capabilities(draft, any(hook.role != "authenticate" for hook in listed)),
+        _capabilities(draft, any(hook.role in CALL_ROLES for hook in listed)),
     )
     manifest = Manifest.of(settings, entries, listed, capabilities, wiring, draft.data)
     manifest.folder = draft.folder

@@ -54,7 +54,13 @@ def tool(
         # A client without the extension may get a handle, and would refuse it for not fitting.
         output = target.output._replace(schema=definition.pop("outputSchema", None))
         target = target._replace(output=output)
-    asks = traits.asks or bool(policy.confirm and settings.ask_by_link == "anyone")
+    if traits.files:
+        definition["_meta"] = definition.get("_meta", {}) | {"openai/fileParams": [*traits.files]}
+    asks = (
+        traits.asks
+        or any(slot.required for slot in traits.files.values())
+        or bool(policy.confirm and settings.ask_by_link == "anyone")
+    )
     return Entry("tools", definition, policy, target, traits=traits._replace(asks=asks))
 
 

@@ -9,6 +9,7 @@ from coldcall.compiler.scan import Found
 from coldcall.core.codec import Json
 from coldcall.core.manifest.entries import Entry, Kind
 from coldcall.core.manifest.settings import Settings
+from coldcall.core.manifest.targets import Declared
 from coldcall.core.manifest.wiring import Era, WiredMethod, WiredPath, Wiring
 
 Places = dict[tuple[Kind, str], tuple[str, int]]
@@ -26,6 +27,7 @@ class Draft:
         self.settings, self.problems = settings, problems
         self.entries: list[Entry] = []
         self.places: Places = {}
+        self.hooks: list[Declared] = []
         self.extensions: Json = {}
         self.data: Json = {}
         """What the features will find in `Manifest.data`."""

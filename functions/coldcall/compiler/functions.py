@@ -65,7 +65,7 @@ def _tool(found: Found, signature: Signature) -> Entry:
     known = {*signature.names, *(schema.get("required", ()) if "input_schema" in given else ())}
     context = signature.context
     asks = bool(context) and ".elicit" in inspect.getsource(sys.modules[found.module])
-    traits = Traits(asks=asks, logs=bool(context))
+    traits = Traits(asks=asks, logs=bool(context), files=signature.files)
     return definitions.tool(definition, given, found.settings, target, known, traits, context)
 
 
@@ -120,6 +120,11 @@ def _resource(found: Found, signature: Signature) -> Entry:
         mimeType=given.get("mime_type", APP_MIME_TYPE if uri.startswith("ui://") else None),
         annotations=options.as_json("annotations", given.get("annotations")),
     )
+    if "list" in given:
+        wanted = callable(given["list"]) and list(inspect.signature(given["list"]).parameters)
+        if not variables or wanted not in ([], ["ctx"]):
+            raise Unusable("list is for a template, and must be a function of nothing or of `ctx`.")
+        traits = traits._replace(lists=True)
     if variables:
         return Entry("resourceTemplates", definition, policy, target, template, traits)
     return Entry("resources", definition, policy, target, traits=traits)
@@ -129,6 +134,8 @@ def _with_completions(
     found: Found, signature: Signature, schema: Json, given: Json
 ) -> tuple[FunctionTarget, Traits]:
     """The target of a prompt or a resource, which publishes no schema."""
+    if signature.files:
+        raise Unusable("only a tool can take a File.")
     choices = {
         name: [str(value) for value in member.get("enum", ("true", "false"))]
         for name, member in schema["properties"].items()

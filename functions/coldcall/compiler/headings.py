@@ -13,6 +13,8 @@ Keys = tuple[str, ...]
 _OURS = ("tool", "coldcall")
 _COMMON = {"instructions", "origins", "page_size", "rate_limit", "search", "timeout_seconds"}
 """Names that some other program may have for settings of its own."""
+_EVERYBODYS = {"name", "version", "title", "description", "icons", "website_url"}
+"""They guard nothing, and many programs have them."""
 _WITHOUT_THE_COMMON = {"coldcall", "coverage", "hatch", "mypy", "pyright", "pytest", "ruff", "uv"}
 _WITHOUT_EXCLUDE = {"", "project", "tool", "tool.pytest.ini_options", "tool.uv.sources"}
 
@@ -44,7 +46,7 @@ def _is_foreign(key: str, heading: Keys) -> bool:
     """Whether only coldcall can be meant by a key under this heading, and does not read it."""
     if key == "exclude":
         return ".".join(heading) in _WITHOUT_EXCLUDE
-    if heading == _OURS or key not in Settings._fields or key in ("name", "version"):
+    if heading == _OURS or key not in Settings._fields or key in _EVERYBODYS:
         return False
     match heading:
         case ("tool", program, *_):

@@ -12,7 +12,11 @@ from coldcall.core.api.declarations import HOOK_ROLES
 from coldcall.core.calls import loading
 from coldcall.core.manifest.targets import Declared
 
-_PARAMETERS = {"authenticate": ["token", "verified"], "before_call": ["call"]}
+_PARAMETERS = {
+    "authenticate": ["token", "verified"],
+    "before_call": ["call"],
+    "on_list": ["ctx", "tool"],
+}
 
 
 def listed(scanned: Scan, root: Path, problems: list[Problem]) -> list[Declared]:

@@ -1,7 +1,7 @@
 """Checks a decorator's options, and writes the parts that every kind of entry has."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Literal, get_args, get_origin, get_type_hints
 
 import msgspec
@@ -94,13 +94,17 @@ def access(options: Json) -> Access:
     return Access(scopes, groups, options.get("anonymous", False), any_group)
 
 
+def icons(given: Iterable[Any]) -> list[Json]:
+    whole = [{"src": icon} if isinstance(icon, str) else icon for icon in given]
+    return list(msgspec.to_builtins(_convert("icons", whole, list[_Icon])))
+
+
 def definition(name: str, docstring: str, options: Json) -> Json:
-    icons = [{"src": icon} if isinstance(icon, str) else icon for icon in options.get("icons", ())]
     return present(
         name=name,
         title=options.get("title"),
         description=options.get("description", docstring).strip() or None,
-        icons=msgspec.to_builtins(_convert("icons", icons, list[_Icon])) or None,
+        icons=icons(options.get("icons", ())) or None,
         _meta=as_json("meta", options.get("meta")),
     )
 

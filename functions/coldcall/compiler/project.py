@@ -8,10 +8,11 @@ from typing import Any, NamedTuple, get_args, get_type_hints
 
 import msgspec
 
-from coldcall.compiler import headings, rates
+from coldcall.compiler import headings, options, rates
 from coldcall.compiler.problems import BuildError, Problem, Unusable, suggest
 from coldcall.core.codec import Json
 from coldcall.core.manifest.settings import Settings
+from coldcall.core.protocol.urls import is_secure
 
 FILE = "pyproject.toml"
 
@@ -30,6 +31,9 @@ _RANGES = {
     "task_wait_seconds": (0, 25),
 }
 _HOST = re.compile(r"\*|\[::1\]|((?!https?:)[a-z][a-z\d+.-]*://)?[\w.-]+(/[\w./~-]*)?", re.I | re.A)
+_NAME = re.compile(r"[\w.-]+", re.ASCII)
+_WELL_KNOWN = re.compile(r"\w[\w.-]*(/\w[\w.-]*)*", re.ASCII)
+_SERVED = ("oauth-protected-resource", "oauth-authorization-server", "openid-configuration", "jwks")
 _ORIGIN = re.compile(r"[a-z][a-z0-9+.-]*://[^/\s*]+/?", re.IGNORECASE)
 # Empty, absolute, leading upwards, with backslashes, or with ** as a part of a name.
 _BAD_GLOB = re.compile(r"^[./]*$|^/|(^|/)\.\.(/|$)|[\\\0]|[^/]\*\*|\*\*[^/]")
@@ -136,6 +140,20 @@ def _complaint(key: str, value: Any) -> str | None:
             f"client_hosts: write {wrong[0]!r} as a whole host, like app.example.com, with no "
             "https://, port or wildcard. A path may follow."
         )
+    if key == "file_hosts" and (wrong := [item for item in value if not _NAME.fullmatch(item)]):
+        return f"file_hosts: write {wrong[0]!r} as a whole host, like files.example.com."
+    if key == "website_url" and not (value.startswith("https://") and is_secure(value)):
+        return "website_url must be an https URL."
+    if key == "icons":
+        try:
+            sources = [icon["src"] for icon in options.icons(value)]
+        except Unusable as error:
+            return str(error)
+        if not all(source.startswith(("https://", "data:image/")) for source in sources):
+            return "icons: each must be an https URL, or a data: URL of an image."
+    for name in value if key == "well_known" else ():
+        if not _WELL_KNOWN.fullmatch(name) or name.startswith(_SERVED):
+            return f"well_known: {name!r} is coldcall's own, or no plain name such as security.txt."
     if key in _PATTERNS and (wrong := [item for item in value if _BAD_GLOB.search(item)]):
         return f"{key}: write {wrong[0]!r} as a path inside the artifact, like tools/**/*.csv."
     return None

@@ -10,12 +10,13 @@ from contextlib import suppress
 from functools import partial
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
-from coldcall.compiler import annotated, docstrings, explicit_schemas
+from coldcall.compiler import annotated, docstrings, explicit_schemas, files
 from coldcall.compiler.problems import Report, Unusable
 from coldcall.core.api.context import Context
 from coldcall.core.codec import Json
 from coldcall.core.content import sdk
 from coldcall.core.content.blocks import Content, ToolResult
+from coldcall.core.manifest.entries import FileSlot
 from coldcall.core.manifest.targets import Binding
 from coldcall.core.schema import annotations, defaults, deriving, encoding, parameters, records
 
@@ -33,6 +34,7 @@ class Signature:
         self.report = report
         self.binding = Binding()
         self.context: str | None = None
+        self.files: dict[str, FileSlot] = {}
         self.description, self._docs = docstrings.read(function)
         if inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function):
             raise Unusable("it is a generator. Return the whole result, and use ctx.progress.")
@@ -77,6 +79,7 @@ class Signature:
             if count > 1:
                 raise Unusable(f"two parameters are published as {key!r}. Change an alias.")
         self.binding = self.binding._replace(aliases=aliases)
+        self.files = {keys[name]: slot for name, slot in self.files.items()}
         renamed: Json = {"properties": {keys[n]: each for n, each in schema["properties"].items()}}
         if "required" in schema:
             renamed["required"] = [keys[name] for name in schema["required"]]
@@ -189,6 +192,14 @@ class Signature:
         if name not in self._hints:
             likely = "Context" if name in ("ctx", "context") else "str"
             raise Unusable(f"has no annotation. Give it a type, as in `{name}: {likely}`.")
+        if slot := files.slot_of(self._hints[name], parameter.default is not parameter.empty):
+            self.files[name] = slot
+            schema["properties"][name] = files.schema(slot, self._docs.get(name, ""))
+            if not slot.required and parameter.default is parameter.empty:
+                self.binding = self.binding._replace(
+                    nullable={**self.binding.nullable, name: False}
+                )
+            return
         try:
             declared = deriver.derive(self._hints[name])
         except deriving.NoSchema as error:
@@ -217,6 +228,7 @@ class Signature:
             name
             for name, parameter in self._parameters.items()
             if parameter.kind is not parameter.VAR_KEYWORD
+            and name not in self.files
             and not _is_json_own(self._hints.get(name, Any))
         ]
         self.binding = self.binding._replace(converted=convert)

@@ -82,6 +82,7 @@ class Application:
             admit=self._admit,
             judge=rules,
             catalog=catalog,
+            resources=Resources(manifest, catalog),
             logger=self.telemetry.logger,
             report=report,
             secrets=secrets,
@@ -95,7 +96,7 @@ class Application:
             attended=attended,
         )
 
-        resources, wiring = Resources(manifest, catalog), manifest.wiring
+        resources, wiring = services.resources, manifest.wiring
         self._pipeline = Pipeline(resources, services)
         methods = {name: _method(services, wired) for name, wired in wiring.methods.items()}
         self.server = Server(manifest, catalog, resources, self._pipeline, methods)
@@ -128,8 +129,11 @@ class Application:
             exchange.outcome = "bad_event"
             response = plain_error(400, exchange.outcome, str(error))
         exchange.status = response.status
-        self.telemetry.audit(exchange.record())
+        self.audit(exchange)
         return response.to_gateway()
+
+    def audit(self, exchange: Exchange) -> None:
+        self.telemetry.audit(exchange.record(self._services.settings.identity_claims))
 
     def _identify(self, authorization: str | None, exchange: Exchange) -> Caller:
         if self._authenticator:
@@ -157,7 +161,7 @@ class Application:
             exchange.outcome = "internal_error"
             return False
         finally:
-            self.telemetry.audit(exchange.record())
+            self.audit(exchange)
 
 
 def _method(services: Services, wired: WiredMethod) -> Method:

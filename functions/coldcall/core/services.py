@@ -15,6 +15,7 @@ from coldcall.core.protocol.catalog import Catalog, Judge
 from coldcall.core.protocol.exchange import Exchange
 from coldcall.core.protocol.outcomes import Outcome
 from coldcall.core.protocol.request import Caller, Request
+from coldcall.core.protocol.resources import Resources
 from coldcall.core.questions.replay import Replay
 from coldcall.core.secrets import Secrets
 from coldcall.core.storage.table import Table
@@ -36,6 +37,8 @@ class Runner(Protocol):
         self, request: Request, entry: Entry, arguments: Json, accepted: Replay | None = None
     ) -> Outcome: ...
 
+    def consult(self, request: Request, entry: Entry, steps: Callable[[Any], T]) -> T: ...
+
     def guard(self, request: Request, entry: Entry, arguments: Json, ledger: Json) -> None: ...
 
 
@@ -50,6 +53,7 @@ class Services(NamedTuple):
     """What `@authenticate` makes of a person who has logged in, and so has no token."""
     judge: Judge
     catalog: Catalog
+    resources: Resources
     logger: Callable[[], "Logger"]
     report: Callable[[str], None]
     """Logs the exception being handled, under a request's id."""

@@ -6,15 +6,15 @@ from support import records
 
 
 def test_each_request_leaves_one_audit_record_without_its_values(serve, issuer, capsys):
-    server = serve("vault", env=issuer.env | {"COLDCALL_SECRET_ARGUMENT": "hunter2"})
+    server = serve("vault", env=issuer.env | {"COLDCALL_SECRET_PAYLOAD": "hunter2"})
     trace = f"00-{'a' * 32}-{'b' * 16}-01"
     server.call("read")
     server.token = issuer.token()
-    server.call("read", {"name": "argument"}, meta={"traceparent": trace})
-    server.call("read", {"name": ["argument"]})
+    server.call("read", {"name": "payload"}, meta={"traceparent": trace})
+    server.call("read", {"name": ["payload"]})
     server.call("invented")
     output = capsys.readouterr().out
-    assert not any(text in output for text in ("hunter2", "argument", server.token, "invented"))
+    assert not any(text in output for text in ("hunter2", "payload", server.token, "invented"))
 
     refused, served, failed, unknown = records(output)
     assert (refused["outcome"], refused["status"]) == ("unauthorized", 401)
@@ -28,7 +28,7 @@ def test_each_request_leaves_one_audit_record_without_its_values(serve, issuer, 
         0,
         served["duration_ms"],
     ]
-    assert (failed["outcome"], failed["Errors"], failed["status"]) == ("tool_error", 1, 200)
+    assert (failed["outcome"], failed["Errors"], failed["status"]) == ("invalid_arguments", 1, 200)
     assert "_aws" not in unknown
 
     powertools = EphemeralMetrics(namespace="coldcall", service="demo")

@@ -37,7 +37,7 @@ def test_cleaning_up_finishes_and_hooks_see_an_ordinary_exception(server, kind):
 def test_a_tool_that_swallows_the_interruption_is_stopped_all_the_same(server, capsys, name):
     server.seconds = 1.2
     assert "outcome is unknown" in server.call(name).failure
-    assert records(capsys.readouterr().out)[-1]["outcome"] == "tool_error"
+    assert records(capsys.readouterr().out)[-1]["outcome"] == "timeout"
     assert server.call("report").value["seen"] == TIMED_OUT
 
 

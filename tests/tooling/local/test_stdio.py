@@ -9,7 +9,19 @@ from pathlib import Path
 
 import pytest
 
-from support import LEGACY, META, MODERN, REVISIONS, coldcall, command, eventually, request
+from browser import Browser, upload
+from support import (
+    LEGACY,
+    META,
+    MODERN,
+    REPOSITORY,
+    REVISIONS,
+    Remote,
+    coldcall,
+    command,
+    eventually,
+    request,
+)
 
 PROJECTS = Path(__file__).parent / "projects"
 
@@ -118,3 +130,21 @@ def test_changes_to_lists_and_resources_are_announced(connect, revision):
     assert changed["method"] == "notifications/tools/list_changed"
     tag = changed["params"].get("_meta", {}).get(META + "subscriptionId")
     assert tag == ("s" if revision == MODERN else None)
+
+
+def test_a_file_is_sent_on_a_page_that_serves_no_tools(project):
+    inbox = REPOSITORY / "tests/features/uploads/projects/inbox.py"
+    session = Session(project(files={"tools/inbox.py": inbox}), LEGACY[0])
+
+    def call():
+        session.send("tools/call", {"name": "small"})
+        return session.receive()["result"]
+
+    with session.process:
+        link = call()["_meta"]["coldcall/link"]
+        browser = Browser(Remote(link.partition("/pages/")[0]))
+        assert browser.server.rpc("tools/list").status == 404
+        browser.open(upload(browser.open(link), "a.txt", b"hello"))
+        assert call()["content"][0]["text"] == "hello"
+        session.process.stdin.close()
+        session.process.wait(10)

@@ -113,11 +113,21 @@ class Context:
         name: str,
         mime_type: str | None = None,
         seconds: float = 900,
+        *,
+        private: bool = False,
     ) -> ResourceLink:
-        """Store bytes, text or a `Path`'s file. Whoever has the link can download it for a time."""
+        """Store bytes, text or a `Path`'s file. Whoever has the link can download it for a time.
+
+        A `private` one opens only for this user, once they have signed in.
+        """
         self._request.personal = True
         share: Callable[..., ResourceLink] = self._services.part("share")
-        return share(self._request, data, name, mime_type, seconds)
+        return share(self._request, data, name, mime_type, seconds, private)
+
+    def limit(self, key: str, rate: str, cost: int = 1) -> None:
+        """Spend from a quota such as "1000/month", which all who name `key` share."""
+        self._request.personal = True
+        self._services.part("quotas").spend(self._request, self._replay, key, rate, cost)
 
     def metric(self, name: str, value: float = 1, unit: str = "Count") -> None:
         """Add a CloudWatch metric to this call's record."""

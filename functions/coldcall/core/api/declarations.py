@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, Unpack, overload
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-HOOK_ROLES = ("authenticate", "before_call", "after_call", "on_error")
+CALL_ROLES = ("before_call", "after_call", "on_error")
+HOOK_ROLES = ("authenticate", "on_list", *CALL_ROLES)
 
 _NOTES = "__coldcall__"
 
@@ -86,6 +87,12 @@ def after_call(hook: F, /) -> F:
 def on_error(hook: F, /) -> F:
     """Run `hook(call, error)` when a function or a hook raises. It can raise another error."""
     declare("on_error", hook, {})
+    return hook
+
+
+def on_list(hook: F, /) -> F:
+    """Let `hook(ctx, tool)` reword each tool's title, description or schema for this caller."""
+    declare("on_list", hook, {})
     return hook
 
 

@@ -51,3 +51,4 @@ class ResourceOptions(PromptOptions, total=False):
     annotations: Mapping[str, Any]
     cache_seconds: Annotated[int, Meta(ge=0)]
     cache_scope: Literal["private", "public"]
+    list: Callable[..., Any]

@@ -13,7 +13,7 @@ from coldcall.core.codec import Json
 if TYPE_CHECKING:
     from aws_lambda_powertools import Logger
 
-_NOT_FAILURES = frozenset({"ok", "input_required", "task", "cancelled"})
+NOT_FAILURES = frozenset({"ok", "input_required", "task", "cancelled"})
 
 
 def _embedded_metrics(units: dict[str, str], of_tool: bool = True) -> orjson.Fragment:
@@ -53,8 +53,8 @@ class Telemetry:
                 line[name] = value
         metrics = []
         if "tool" in line:
-            line["Errors"] = int(line["outcome"] not in _NOT_FAILURES)
-            if "task" in line:  # The call that started it has been counted.
+            line["Errors"] = int(line["outcome"] not in NOT_FAILURES)
+            if "worker" in line:  # The call that started it has been counted.
                 line["TaskDuration"], metrics = line["duration_ms"], [_OF_A_TASK]
             else:
                 line["Calls"], line["Latency"], metrics = 1, line["duration_ms"], [_OF_A_CALL]

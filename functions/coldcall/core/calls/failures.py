@@ -12,7 +12,13 @@ from coldcall.core.calls.turn import Uncommitted
 from coldcall.core.clock.deadline import Stopped
 from coldcall.core.clock.refreshing import Unreachable
 from coldcall.core.protocol.catalog import Denied
-from coldcall.core.protocol.errors import InvalidParams, NotFound, ProtocolError, ToolError
+from coldcall.core.protocol.errors import (
+    InvalidParams,
+    LimitReached,
+    NotFound,
+    ProtocolError,
+    ToolError,
+)
 from coldcall.core.protocol.outcomes import Outcome, tool_error
 from coldcall.core.schema import encoding
 from coldcall.core.schema.arguments import BadArguments
@@ -32,6 +38,7 @@ unexpected: ContextVar[list[BaseException]] = ContextVar("unexpected")
 def outcome(run: Run, error: BaseException, in_worker: bool) -> Outcome:
     stopped = isinstance(error, Stopped)
     run.broke = not isinstance(error, _HARMLESS)
+    _note_cause(run, error)
     error = _tell_hooks(run, error)
     if run.entry.kind != "tools":
         raise error if isinstance(error, NotFound) else refusal(run, error) from None
@@ -50,6 +57,20 @@ def refusal(run: Run, error: BaseException) -> Exception:
     if isinstance(error, ProtocolError | Denied):
         return error
     return (InvalidParams if isinstance(error, BadArguments) else ProtocolError)(_readable(error))
+
+
+def _note_cause(run: Run, error: BaseException) -> None:
+    """For the audit record, and before a hook can put another error in its place."""
+    match error:
+        case BadArguments():
+            run.request.cause = "invalid_arguments"
+            run.request.invalid = error.among(run.entry.input_schema.get("properties", ()))
+        case LimitReached():
+            run.request.cause = "limited"
+        case Stopped():
+            run.request.cause = "timeout"
+        case _ if run.broke or isinstance(error, Uncommitted):
+            run.request.cause = "crash"
 
 
 def _tell_hooks(run: Run, error: BaseException) -> BaseException:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from coldcall.core.api.call import Call
-from coldcall.core.api.declarations import HOOK_ROLES
+from coldcall.core.api.declarations import CALL_ROLES
 from coldcall.core.calls import loading
 from coldcall.core.calls.scope import Scope
 from coldcall.core.manifest.targets import Declared
@@ -14,13 +14,13 @@ class Hooks:
     def __init__(self, root: str, listed: list[Declared]) -> None:
         self._root = root
         self._loaded: dict[str, list[Callable[..., Any]]] = {}
-        self.listed = [hook for hook in listed if hook.role != "authenticate"]
+        self.listed = [hook for hook in listed if hook.role in CALL_ROLES]
 
     def load(self) -> None:
         """All load before any function runs, so a hook that fails to import stops the call."""
         if not self._loaded:
             found = [loading.load(self._root, declared) for declared in self.listed]
-            self._loaded = {r: [f.subject for f in found if f.role == r] for r in HOOK_ROLES}
+            self._loaded = {r: [f.subject for f in found if f.role == r] for r in CALL_ROLES}
 
     def before(self, scope: Scope, call: Call) -> None:
         for hook in self._loaded["before_call"]:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from coldcall.core.manifest.entries import Rate
-from coldcall.core.protocol.errors import ToolError
+from coldcall.core.protocol.errors import LimitReached, ToolError
 from coldcall.core.protocol.request import Request, tenancy
 from coldcall.core.questions.replay import digest
 from coldcall.core.services import Services
@@ -23,7 +23,7 @@ def spend(request: Request, name: str, rate: Rate, services: Services) -> Callab
     with services.table.using(request) as store:
         if store.count(key, rate.calls, ends + 60):
             return lambda: _refund(request, key, services)
-    raise ToolError(
+    raise LimitReached(
         f"Rate limit reached: {name} allows {rate.calls} calls in {rate.seconds} seconds. "
         f"Nothing was done. Retry in {math.ceil(ends - now)} seconds."
     )

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, cast
+from typing import Any, TypeVar, cast
 
 from coldcall.core.api.call import Call
 from coldcall.core.calls import failures, limits, loading
@@ -20,6 +20,8 @@ from coldcall.core.questions.replay import Misfit, Pending, Replay
 from coldcall.core.questions.round import Round
 from coldcall.core.schema.arguments import BadArguments
 from coldcall.core.services import Services
+
+T = TypeVar("T")
 
 
 class Pipeline:
@@ -59,6 +61,9 @@ class Pipeline:
         request, entry, executor, scope = run.request, run.entry, run.executor, run.scope
         policy, services = entry.policy, self._services
 
+        files = entry.traits.files and services.part("files")(run)
+        sent = files.set_aside(sent) if files else sent
+
         # Earlier answers. A function that asks a question runs again from the top, and so do we.
         round, replay = None, accepted
         if replay is None:
@@ -73,6 +78,8 @@ class Pipeline:
         checked = run.check(arguments)
         run.begin(replay)
         try:
+            if files:
+                checked = checked | scope.call(files.receive, checked)
             values = scope.call(executor.bind, arguments, checked)
             if entry.template:
                 from coldcall.core.calls import claims  # Only a project with templates pays for it.
@@ -83,9 +90,8 @@ class Pipeline:
 
             # What is settled once, when the call is accepted, and not again in the worker.
             if round:
-                if policy.confirm and (
-                    referred := self._confirm(run, call, round, arguments, token)
-                ):
+                bound = arguments | files.digests if files else arguments
+                if policy.confirm and (referred := self._confirm(run, call, round, bound, token)):
                     return referred
                 if policy.background:
                     scope.call(executor.ask_first, call)
@@ -94,6 +100,8 @@ class Pipeline:
                 if policy.background:
                     return self._start_task(run, arguments, replay, refund)
 
+            if files:
+                scope.call(files.make_ready)
             request.has_acted = True
             value = scope.call(executor.run, call)
             value = run.hooks.after(scope, call, value)
@@ -139,10 +147,18 @@ class Pipeline:
         """Completion takes the same first steps as a call."""
         from coldcall.core.calls import completion  # Paid for by the first completion.
 
+        return self.consult(
+            request,
+            entry,
+            lambda run: completion.suggest(run, self._resources, name, typed, others),
+        )
+
+    def consult(self, request: Request, entry: Entry, steps: Callable[[Run], T]) -> T:
+        """For what runs some of an entry's code, and is no call of it."""
         run = self._open(request, entry)
         try:
             with run.scope.deadline:
-                return completion.suggest(run, self._resources, name, typed, others)
+                return steps(run)
         except BaseException as error:
             raise failures.refusal(run, error) from None
         finally:
@@ -159,6 +175,10 @@ class Pipeline:
                 run.begin(Replay(request, dict(ledger), {}, False))
                 with suppress(BadArguments):  # A deployment may have changed its parameters.
                     checked = run.executor.check(arguments)
+                    if entry.traits.files:
+                        checked |= run.scope.call(
+                            self._services.part("files")(run).receive, checked
+                        )
                     arguments = run.scope.call(run.executor.bind, arguments, checked)
                 run.hooks.before(run.scope, run.start(arguments)._replace(reads_result=True))
         except Pending:

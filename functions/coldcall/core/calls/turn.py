@@ -21,6 +21,7 @@ class Turn:
     def __init__(self, request: Request | Exchange, services: Services) -> None:
         self.services, self._id = services, request.id
         self.scope = Scope(request, services.logger)
+        self.afterwards: list[Callable[[], object]] = []
 
     def require_commit(self) -> None:
         if instances := sys.modules.get(_KEEPING):
@@ -36,7 +37,11 @@ class Turn:
             broke |= not self.roll_back()
             for close in instances.end_call(broke):
                 self._tidy(close)
-        return self.scope.close()
+        try:
+            return self.scope.close()
+        finally:
+            while self.afterwards:
+                self.afterwards.pop()()
 
     def roll_back(self) -> bool:
         """End the transactions that are open. False if one would not end."""

@@ -46,6 +46,15 @@ class Policy(NamedTuple):
     """Whether a tool is listed even with `search`."""
 
 
+class FileSlot(NamedTuple):
+    """An argument that takes the user's files."""
+
+    most_bytes: int = 25 * 2**20
+    many: bool = False
+    required: bool = True
+    """Whether the user is asked for it if the client sends none."""
+
+
 class Traits(NamedTuple):
     """What the rest of coldcall needs to know of a target, whatever its kind."""
 
@@ -63,6 +72,9 @@ class Traits(NamedTuple):
     """What a search should find it by, beside its definition."""
     program: str | None = None
     """What the artifact must hold for it to run."""
+    files: Mapping[str, FileSlot] = {}
+    lists: bool = False
+    """Whether a template has a function that lists its resources."""
 
 
 class Template(NamedTuple):

@@ -1,17 +1,23 @@
 """`[tool.coldcall]` in pyproject.toml. docs/settings.md explains each setting."""
 
-from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, NamedTuple
 
 
 class Settings(NamedTuple):
     name: str = "coldcall"
     version: str = "0"
+    title: str | None = None
+    description: str | None = None
+    website_url: str | None = None
+    icons: Sequence[str | dict[str, Any]] = ()
+    well_known: Mapping[str, str] = {}
     instructions: str | None = None
     origins: Sequence[str] = ()
     allow_anonymous: bool = False
     login_scopes: Sequence[str] | None = None
     client_hosts: Sequence[str] | None = None
+    file_hosts: Sequence[str] | None = None
     scope_claims: Sequence[str] = ("scope", "scp")
     group_claims: Sequence[str] = ("groups", "cognito:groups", "roles")
     identity_claims: Sequence[str] = ()

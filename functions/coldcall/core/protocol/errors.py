@@ -13,6 +13,10 @@ class ToolError(Exception):
     """A failure that the model should read: its text becomes a result with `isError`."""
 
 
+class LimitReached(ToolError):
+    """A rate limit or a quota has stopped the call."""
+
+
 class NotFound(Exception):
     """The resource does not exist. Each revision has its own code for that."""
 

@@ -2,10 +2,11 @@
 
 import re
 import time
+from collections.abc import Sequence
 
 from coldcall.core.codec import Json
 from coldcall.core.protocol.messages import ClientProfile, JsonRpcMessage
-from coldcall.core.protocol.request import Caller, Channel, Request
+from coldcall.core.protocol.request import Caller, Channel, Request, tenancy
 
 _OVERTIME_SECONDS = 1.5
 """For a stopped call's `finally` blocks and `on_error` hooks."""
@@ -46,15 +47,18 @@ class Exchange:
         )
         return self.request
 
-    def record(self) -> Json:
+    def record(self, identity_claims: Sequence[str] = ()) -> Json:
         """No token, secret or argument value is among these, unless the function adds it."""
         message, request = self.message, self.request
         entry = request.entry if request else None
         traceparent = (message and message.meta.get("traceparent")) or self.traceparent
         traced = traceparent and re.fullmatch(_TRACEPARENT, str(traceparent))
+        task = self.task or (request and request.started_task)
+        signed_in = identity_claims and self.caller.subject is not None
         return {
             "request_id": self.id,
             "caller": self.caller.subject,
+            "identity": tenancy(self.caller.claims, identity_claims) if signed_in else None,
             "client": self.caller.client_id,
             "method": message.method[:100] if message else "page" if self.page else None,
             "revision": request.client.revision.name if request else None,
@@ -62,8 +66,11 @@ class Exchange:
             "tool": entry.name if entry and entry.kind == "tools" else None,
             "name": entry.name if entry else self.asker,
             # Enough of it to follow a task in the log, and too little to read one with.
-            "task": self.task and self.task[:12],
-            "outcome": self.outcome,
+            "task": task and task[:12],
+            "worker": True if self.task else None,
+            "outcome": (request and request.cause) or self.outcome,
+            "invalid": request and request.invalid,
+            "result_bytes": request and request.reply_bytes,
             "status": self.status,
             "reason": self.reason,
             "duration_ms": round((time.monotonic() - self.started) * 100_000) / 100,

@@ -76,6 +76,8 @@ class Channel:
     holds_connection = False
     address = ""
     headers: Mapping[str, str] = MappingProxyType({})
+    task: str | None = None
+    """In the worker, the task that is being run."""
     pages: str | None = None
     """What every link to the page starts with, if links can be given out."""
 
@@ -95,6 +97,7 @@ class Channel:
 class Request:
     __slots__ = (
         "caller",
+        "cause",
         "channel",
         "client",
         "cutoff",
@@ -103,9 +106,12 @@ class Request:
         "fields",
         "has_acted",
         "id",
+        "invalid",
         "message",
         "metrics",
         "personal",
+        "reply_bytes",
+        "started_task",
     )
 
     def __init__(
@@ -134,6 +140,12 @@ class Request:
         """Whether its answer depends on more than the entry's own rules, and is not for a cache."""
         self.entry: Entry | None = None
         """What the request turned out to name, once that is known to exist."""
+        self.cause: str | None = None
+        """Why a call failed, where that was not a `ToolError` of its own."""
+        self.invalid: list[str] | None = None
+        """The declared parameters that were at fault."""
+        self.reply_bytes: int | None = None
+        self.started_task: str | None = None
         self.fields: Json = {}
         self.metrics: dict[str, tuple[str, list[float]]] = {}
         """What the function has added to the audit record. A metric is its unit and its values."""

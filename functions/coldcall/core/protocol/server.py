@@ -80,9 +80,19 @@ class Server:
         if outcomes.exceeds(reply, limit):
             if request.message.method != "tools/call":
                 raise ProtocolError(outcomes.too_large(limit))
-            outcome = outcomes.tool_error(outcomes.too_large(limit))
+            outcome, request.cause = outcomes.tool_error(outcomes.too_large(limit)), "too_large"
             reply = self.reply(request, outcome)
+        request.reply_bytes = len(reply)
         return reply, outcome.name
+
+    def introduced(self, revision: revisions.Revision) -> Json:
+        """Once, and not with every result, since an icon can be a whole image."""
+        settings = self.settings
+        more: Json = {"title": settings.title}
+        if "icons" not in revision.lacks:
+            more |= {"icons": settings.icons, "websiteUrl": settings.website_url}
+            more["description"] = settings.description
+        return self.info | {k: v for k, v in more.items() if v and k not in revision.lacks}
 
     def _method(self, request: Request) -> "Method":
         name, revision = request.message.method, request.client.revision
@@ -99,6 +109,8 @@ class Server:
         result = outcome.result
         if request.client.revision.modern:
             meta = {**result.get("_meta", {}), messages.SERVER_INFO: self.info}
+            if request.message.method == "server/discover":
+                meta[messages.SERVER_INFO] = self.introduced(request.client.revision)
             result = {"resultType": "complete", **result, "_meta": meta}
         return codec.dumps(messages.success(request.message.id, result))
 
@@ -107,13 +119,13 @@ def _discover(server: Server, request: Request) -> Outcome:
     return Complete(
         {"supportedVersions": list(revisions.REVISIONS)}
         | _introduction(server, request, request.client.revision)
-        | _cache_hints(request, server.settings.discover_cache_seconds, "public")
+        | cache_hints(request, server.settings.discover_cache_seconds, "public")
     )
 
 
 def _initialize(server: Server, request: Request) -> Outcome:
     revision = revisions.agree(request.message.params.get("protocolVersion"))
-    agreed = {"protocolVersion": revision.name, "serverInfo": server.info}
+    agreed = {"protocolVersion": revision.name, "serverInfo": server.introduced(revision)}
     return Complete(agreed | _introduction(server, request, revision))
 
 
@@ -131,7 +143,7 @@ def _introduction(server: Server, request: Request, revision: revisions.Revision
     return {"capabilities": capabilities} | ({"instructions": instructions} if instructions else {})
 
 
-def _cache_hints(request: Request, seconds: int, scope: str) -> Json:
+def cache_hints(request: Request, seconds: int, scope: str) -> Json:
     return {"ttlMs": seconds * 1000, "cacheScope": scope} if request.client.revision.modern else {}
 
 
@@ -147,7 +159,7 @@ def _set_level(server: Server, request: Request) -> Outcome:
 
 
 def _list(kind: Kind, server: Server, request: Request) -> Outcome:
-    hints = _cache_hints(request, server.settings.list_cache_seconds, "private")
+    hints = cache_hints(request, server.settings.list_cache_seconds, "private")
     return Complete(server.catalog.page(request, kind) | hints)
 
 
@@ -201,7 +213,7 @@ def _read_resource(server: Server, request: Request) -> Outcome:
     answered = not request.message.params.keys().isdisjoint({"inputResponses", "requestState"})
     cache = entry.policy.cache_seconds, entry.policy.cache_scope
     seconds, scope = (0, "private") if answered or request.personal else cache
-    return Complete(outcome.result | _cache_hints(request, seconds, scope))
+    return Complete(outcome.result | cache_hints(request, seconds, scope))
 
 
 def _without_a_model(outcome: Outcome) -> Outcome:

@@ -95,6 +95,7 @@ class ByLink:
             return referral(_AGAIN, f"{pages}{link.id}", "", self._ticket)
         refused = any("refused" in note for note in link.notes.values())
         need = "correct an answer" if refused else "answer a question"
+        need = "send a file" if "uploads" in link.notes[key] else need
         return referral(f"The user must {need} first.", f"{pages}{link.id}", ticket=self._ticket)
 
     def _conversation(self, store: Store) -> Conversation:

@@ -47,7 +47,8 @@ class Question(NamedTuple, Generic[T]):
     """Checks a response, and raises `ValueError` if it does not answer this question."""
     note: Json = {}
     """For the page: the `rules` that `read` has beyond the request, why an earlier answer was
-    `refused`, the `task` that waits for it, or that the question `connects` an account.
+    `refused`, the `task` that waits for it, that the question `connects` an account, or that it
+    `uploads` files, which only the page can do.
     """
 
     @staticmethod
@@ -108,9 +109,15 @@ class Replay:
         return bool(by_link) or self.client_takes(kind)
 
     def can_put(self, question: Question[Any]) -> bool:
+        if "uploads" in question.note:
+            return self._has_page
         if self.client_takes(question.kind) or (self._has_page and "connects" in question.note):
             return True
         return self.can_ask(question.kind) and not self._anyone_could_agree(question)
+
+    def has_answered(self, question: Question[Any]) -> bool:
+        asked = digest(question.request)
+        return any(e.get("asked") == asked and "answer" in e for e in self.ledger.values())
 
     def client_takes(self, kind: QuestionKind) -> bool:
         [name] = _NEEDS[kind]
@@ -126,7 +133,11 @@ class Replay:
         named, key = key is not None, key or f"{question.kind}-{asked[:12]}"
         key = self._numbered(key)
 
-        linked = not self.client_takes(question.kind) and self.can_put(question)
+        direct = self.client_takes(question.kind) and "uploads" not in question.note
+        linked = not direct and self.can_put(question)
+        if "uploads" in question.note and not self._has_looked:
+            # It names a stored file, so only the page can give it, and never a client.
+            self._responses = {k: given for k, given in self._responses.items() if k != key}
         response = self._response(key, asked, named)
         if response is None and linked and self._look_on_the_page(asked):
             response = self._response(key, asked, named)

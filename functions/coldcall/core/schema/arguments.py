@@ -15,6 +15,18 @@ from coldcall.core.schema.validation import MAX_PROBLEMS, validator_for
 class BadArguments(Exception):
     def __init__(self, problems: list[str]) -> None:
         super().__init__("Invalid arguments:\n" + "\n".join(f"- {line}" for line in problems))
+        self._problems = problems
+
+    def among(self, declared: Collection[str]) -> list[str]:
+        """The parameters at fault. A problem starts with one, or quotes one that is missing."""
+        return [
+            name
+            for name in declared
+            if any(
+                line.startswith((*(name + end for end in " :.["), f'arguments: "{name}" is a req'))
+                for line in self._problems
+            )
+        ]
 
 
 def validated_part(schema: Json, engine: str) -> Json:

@@ -75,10 +75,14 @@ class AwsStore:
         live = (item for item in items if int(item["expires"]["N"]) > time.time())
         return [f"{item['pk']['S']}/{item['sk']['S']}" for item in live]
 
-    def count(self, key: str, limit: int, expires: int) -> bool:
-        change = "expires = :expires ADD calls :one"
-        values = {":one": _number(1), ":limit": _number(limit), ":expires": _number(expires)}
-        return self._once(key, change, "attribute_not_exists(calls) OR calls < :limit", values)
+    def count(self, key: str, limit: int, expires: int, cost: int = 1) -> bool:
+        change = "expires = :expires ADD calls :cost"
+        values = {
+            ":cost": _number(cost),
+            ":room": _number(limit - cost),
+            ":expires": _number(expires),
+        }
+        return self._once(key, change, "attribute_not_exists(calls) OR calls <= :room", values)
 
     def uncount(self, key: str) -> None:
         values = {":one": _number(1), ":none": _number(0)}

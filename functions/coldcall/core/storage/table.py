@@ -44,8 +44,8 @@ class Store(Protocol):
     def keys(self, prefix: str) -> list[str]:
         """In the table that lasts, those that start so. The prefix goes past the slash."""
 
-    def count(self, key: str, limit: int, expires: int) -> bool:
-        """Add one unless the count has reached `limit`, in a single atomic step."""
+    def count(self, key: str, limit: int, expires: int, cost: int = 1) -> bool:
+        """Add `cost`, which is at most `limit`, unless that would pass it. It is atomic."""
 
     def uncount(self, key: str) -> None:
         """Take one away from a count that is above zero."""

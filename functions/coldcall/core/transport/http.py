@@ -118,12 +118,18 @@ class HttpEndpoint:
 
     def _get(self, http: HttpRequest, exchange: Exchange) -> HttpResponse:
         document = self._gate.document(http.paths[0], exchange.deadline)
-        if document is None:
+        name = http.paths[0].removeprefix("/.well-known/")
+        text = self._server.settings.well_known.get(name)
+        if document is None and text is None:
             where = f"Nothing is served here. The MCP endpoint is at {self._path or '/'}."
             return _refuse(exchange, 404, "not_found", where)
         if http.method not in ("GET", "HEAD"):
             return not_allowed(exchange, "GET")
-        return _json(200, codec.dumps(document) if http.method == "GET" else b"")
+        response = _json(200, codec.dumps(document) if text is None else text.encode())
+        if text is not None and not name.endswith(".json"):
+            response.headers["Content-Type"] = "text/plain; charset=utf-8"
+        response.body = response.body if http.method == "GET" else b""
+        return response
 
     def _post(self, http: HttpRequest, exchange: Exchange) -> HttpResponse:
         exchange.caller = self._identify(http.headers.get("authorization"), exchange)

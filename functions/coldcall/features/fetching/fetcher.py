@@ -1,8 +1,10 @@
 """Fetches from a stranger's address, which must not lead into the function's own network."""
 
+import io
 import socket
 import ssl
 from functools import cache, partial
+from typing import BinaryIO
 from urllib.parse import urlsplit
 
 import urllib3
@@ -10,6 +12,8 @@ import urllib3
 from coldcall.core.clock.timeouts import within
 from coldcall.core.protocol.urls import is_loopback
 from coldcall.features.fetching.addresses import is_admitted
+
+_CHUNK_BYTES = 256 * 1024
 
 
 class FetchFailed(Exception):
@@ -20,10 +24,19 @@ class FetchFailed(Exception):
         self.may_pass = may_pass
 
 
+class Oversized(FetchFailed):
+    pass
+
+
 def fetch(url: str, own_url: str, seconds: float, most_bytes: int) -> bytes:
+    fetch_into(body := io.BytesIO(), url, own_url, seconds, most_bytes)
+    return body.getvalue()
+
+
+def fetch_into(sink: BinaryIO, url: str, own_url: str, seconds: float, most_bytes: int) -> None:
     """No redirect, proxy or credential. Loopback only for an endpoint that is there itself."""
     try:
-        return within(seconds, partial(_get, url, is_loopback(own_url), seconds, most_bytes))
+        within(seconds, partial(_get, sink, url, is_loopback(own_url), seconds, most_bytes))
     except (TimeoutError, urllib3.exceptions.ReadTimeoutError):
         raise FetchFailed("it did not answer in time", may_pass=True) from None
     except urllib3.exceptions.SSLError:
@@ -32,7 +45,7 @@ def fetch(url: str, own_url: str, seconds: float, most_bytes: int) -> bytes:
         raise FetchFailed("it cannot be reached", may_pass=True) from None
 
 
-def _get(url: str, loopback: bool, seconds: float, most_bytes: int) -> bytes:
+def _get(sink: BinaryIO, url: str, loopback: bool, seconds: float, most_bytes: int) -> None:
     parts = urlsplit(url)
     if parts.scheme != "https" or not parts.hostname or "@" in parts.netloc:
         raise FetchFailed("it is not a plain https URL")
@@ -60,10 +73,10 @@ def _get(url: str, loopback: bool, seconds: float, most_bytes: int) -> bytes:
                 raise FetchFailed(
                     f"it answered {reply.status}", reply.status in (403, 429) or reply.status >= 500
                 )
-            body = reply.read(most_bytes + 1, decode_content=False)
-    if len(body) > most_bytes:
-        raise FetchFailed(f"it has more than {most_bytes:,} bytes")
-    return body
+            for chunk in reply.stream(_CHUNK_BYTES, decode_content=False):
+                if sink.tell() + len(chunk) > most_bytes:
+                    raise Oversized(f"it has more than {most_bytes:,} bytes")
+                sink.write(chunk)
 
 
 @cache

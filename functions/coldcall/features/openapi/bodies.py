@@ -9,6 +9,7 @@ from urllib3 import encode_multipart_formdata
 from urllib3.fields import RequestField, guess_content_type
 
 from coldcall.core import codec
+from coldcall.core.api.files import File
 from coldcall.core.codec import Json
 from coldcall.core.protocol.errors import ToolError, excerpt
 from coldcall.features.openapi import wire
@@ -58,7 +59,7 @@ def _whole(value: Any, sent: Body) -> bytes:
     if sent.type.startswith(wire.FORM):
         return wire.form(value, sent.styles).encode()
     if sent.encoding == "base64":
-        return _decoded("body", value)
+        return value.read() if isinstance(value, File) else _decoded("body", value)
     if sent.encoding == "text" or sent.type.startswith("text/"):
         return codec.as_text(value).encode()
     return codec.dumps(value)
@@ -81,7 +82,9 @@ def _parts(name: str, value: Any, sent: Body) -> Iterator[RequestField]:
         return
     repeats = isinstance(value, list) and (name in sent.files or "json" not in (stated or ""))
     for item in value if repeats else [value]:
-        if name in sent.files:
+        if isinstance(item, File):
+            yield _part(name, item.read(), stated or item.mime_type, item.name)
+        elif name in sent.files:
             yield _file(name, item if isinstance(item, dict) else {"content": item}, stated)
         elif item is not None:
             usual = "application/json" if isinstance(item, dict | list) else None

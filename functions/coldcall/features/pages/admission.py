@@ -71,11 +71,11 @@ class Visitor:
         self.about["asker"] = self._exchange.asker = link.asker
         return None
 
-    def owner(self) -> User | HttpResponse:
-        """Whose own page this is."""
+    def owner(self, link: str = "") -> User | HttpResponse:
+        """Whoever is here. A sign-in comes back to `link`, which is under /pages/."""
         self._exchange.outcome = "shown"
         if self._door or self._takes_key:
-            return self._known(self.visit.user, "")
+            return self._known(self.visit.user, link)
         caller = self._services.identify(None, self._exchange)  # A local run has one.
         if caller.subject is None:
             return self.notice("no_accounts")

@@ -130,6 +130,9 @@ class _Page:
             service, declined = Connection(**link.provider), not link.is_open
             return views.page("connect", 200, **self._about, service=service, declined=declined)
         key = _next(link)
+        if "uploads" in link.notes.get(key, {}):
+            shown: HttpResponse = self._services.part("upload page").show(self._visitor, link, key)
+            return shown
         params, refused = link.questions[key]["params"], link.notes.get(key, {}).get("refused")
         form, errors = _form(link, key), errors or {}
         if refused and typed is None:
@@ -166,7 +169,11 @@ class _Page:
         key = _next(link)
         if shown not in ("", key):  # Another tab has answered what this one showed.
             return views.redirect(self._about["link"])
-        if response["action"] == "accept":
+        if response["action"] == "accept" and "uploads" in (note := link.notes.get(key, {})):
+            if not note.get("received"):
+                return views.redirect(self._about["link"])
+            response["files"] = note["received"]
+        elif response["action"] == "accept":
             content, errors = forms.read(_form(link, key), self._typed)
             if errors:
                 return self._show(link, errors)

@@ -13,7 +13,10 @@ from coldcall.core.transport.gateway import HttpResponse
 
 _FOLDER = Path(__file__).with_name("templates")
 _STYLE = (_FOLDER / "style.css").read_text()
-_STYLE_HASH = base64.b64encode(hashlib.sha256(_STYLE.encode()).digest()).decode()
+_SCRIPT = (_FOLDER / "upload.js").read_text()
+_STYLE_HASH, _SCRIPT_HASH = (
+    base64.b64encode(hashlib.sha256(text.encode()).digest()).decode() for text in (_STYLE, _SCRIPT)
+)
 _HEADERS = {
     "Cache-Control": "no-store",
     # No form-action, which browsers also apply to each redirect of a sign-in.
@@ -38,6 +41,9 @@ class Notice(NamedTuple):
 NOTICES = {
     "answered": Notice(
         200, "Your answer is saved", "Go back to your chat and say that you are done."
+    ),
+    "uploaded": Notice(
+        200, "Your file has arrived", "Go back to your chat and say that you are done."
     ),
     "declined": Notice(200, "You declined", "Go back to your chat and say that you are done."),
     "connected": Notice(
@@ -113,8 +119,10 @@ _templates.filters["visible"] = _visible
 
 
 def page(template: str, status: int, **values: Any) -> HttpResponse:
-    html = _templates.get_template(f"{template}.html").render(values, style=_STYLE)
+    html = _templates.get_template(f"{template}.html").render(values, style=_STYLE, script=_SCRIPT)
     headers = _HEADERS | {"Content-Type": "text/html; charset=utf-8"}
+    if template == "upload":
+        headers["Content-Security-Policy"] += f"; script-src 'sha256-{_SCRIPT_HASH}'"
     return HttpResponse(status, headers, html.encode(errors="replace"))
 
 

@@ -7,4 +7,8 @@ from coldcall.core.manifest.wiring import PAGES
 def wire(draft: Draft) -> None:
     draft.path(PAGES, "site:serve", is_page=True)
     draft.part("section:connections", "connected:ConnectionsSection")
-    draft.data["links"] = bool(draft.settings.ask_by_link or draft.declared("connection"))
+    draft.path(f"{PAGES}file/", "private_files:serve", is_page=True)
+    takes_files = any(entry.traits.files for entry in draft.entries)
+    draft.data["links"] = bool(
+        draft.settings.ask_by_link or takes_files or draft.declared("connection")
+    )

@@ -40,13 +40,16 @@ class SearchExecutor(Executor[SearchTarget]):
         request.entry = entry._replace(policy=entry.policy._replace(headers=copied))
         return entry, checked.get("arguments") or {}
 
-    def run(self, call: Call) -> Json:
+    def run(self, call: Call) -> Any:
         request, catalog = Inside(call.ctx).request, self.services.catalog
         query, limit = call.arguments["query"].strip(), call.arguments.get("limit") or USUAL_LIMIT
         names = self._index.search(query, int(limit), partial(catalog.shows, request))
         found = filter(None, (catalog.manifest.get("tools", name) for name in names))
         revision = request.client.revision
-        return {"tools": [downgrading.definition(entry.definition, revision) for entry in found]}
+        page = {"tools": [downgrading.definition(entry.definition, revision) for entry in found]}
+        if "rewording" in catalog.manifest.wiring.parts:
+            return self.services.part("rewording").apply(call.ctx, page)
+        return page
 
     @cached_property
     def _index(self) -> Any:

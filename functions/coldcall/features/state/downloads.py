@@ -8,7 +8,7 @@ from coldcall.core.protocol.exchange import Exchange
 from coldcall.core.services import Services
 from coldcall.core.transport.gateway import HttpRequest, HttpResponse
 from coldcall.core.transport.http import not_allowed
-from coldcall.features.state import bucket
+from coldcall.features.state import bucket, files
 from coldcall.features.state.files import GONE
 
 _HEADERS = {"Cache-Control": "no-store", "Referrer-Policy": "no-referrer"}
@@ -18,6 +18,7 @@ def serve(services: Services, http: HttpRequest, key: str, exchange: Exchange) -
     if http.method not in ("GET", "HEAD"):
         return not_allowed(exchange, "GET")
     download: Callable[[str], HttpResponse] = services.part("downloads")
+    key = key if files.is_public(key) else ""
     response = within(exchange.deadline - time.monotonic(), lambda: download(key))
     exchange.outcome = "download" if response.status < 400 else "not_found"
     return response

@@ -35,6 +35,7 @@ class Tasks:
     def start(self, request: Request, entry: Entry, arguments: Json, ledger: Json) -> Outcome:
         with self._using(request, ToolError) as records:
             task = self._create(records, request, entry, arguments, ledger)
+        request.started_task = task.id
         if request.client.has_tasks:
             return TaskCreated(_status(task))
         # From here on the task exists, and the caller must learn its id whatever goes wrong.

@@ -123,7 +123,9 @@ class Worker:
             else:
                 if not _fits(outcome.result, limit):
                     outcome = outcomes.tool_error(outcomes.too_large(limit))
+                    request.cause = "too_large"
                 exchange.outcome = outcome.name
+                request.reply_bytes = len(codec.dumps(outcome.result))
                 changes = {"state": "completed", "message": None, "output": pack(outcome.result)}
         finally:
             channel.close()
@@ -149,7 +151,7 @@ class _TaskChannel(Channel):
 
     def __init__(self, records: Records, data: Store | None, task: Task) -> None:
         self._records, self._data = records, data
-        self._task = task
+        self._task, self.task = task, task.id
         self._message: str | None = None
         self._timer: threading.Timer | None = None
         self._wrote = self._looked = float("-inf")

@@ -10,7 +10,7 @@ from coldcall.compiler.compilation import Compiled, compile_project
 from coldcall.compiler.problems import BuildError
 from coldcall.features.search.build import embedding
 from coldcall.tooling.build import artifact, exclusions, lock, stack, virtualenv
-from coldcall.tooling.check import changes, earlier_formats, lint
+from coldcall.tooling.check import changes, directories, earlier_formats, lint
 from coldcall.tooling.cli import sam_local, terminal
 from coldcall.tooling.cli.main import FAILED, CommandError, run_again
 from coldcall.tooling.local import envfile
@@ -46,6 +46,7 @@ def check(options: Namespace) -> int:
         *stack.check(root, result.manifest, result.places),
         *exclusions.check(project.read(root)),
         *lint.warnings(result),
+        *(directories.problems(root, result) if options.for_listing else ()),
     ]
     for problem in problems:
         print(problem)
@@ -59,6 +60,8 @@ def check(options: Namespace) -> int:
         )
     print(f"{errors} errors, {len(problems) - errors} warnings.")
 
+    if options.for_listing:
+        print(directories.BY_HAND)
     found = _changes(options.against, result) if options.against and not errors else []
     if found:
         print(*found, f"If that is meant: coldcall manifest --out {options.against}", sep="\n")

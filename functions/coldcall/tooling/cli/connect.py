@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from coldcall.core.codec import Json
-from coldcall.tooling.cli import deployed
+from coldcall.tooling.cli import deployed, registry
 from coldcall.tooling.cli.main import CommandError
 
 
@@ -30,6 +30,11 @@ def connect(options: Namespace) -> None:
         raise CommandError(f"{found['McpUrl']!r} is not a URL. Name a stack with --stack.")
     name = re.sub(r"[^\w-]", "-", options.name or options.stack or Path.cwd().name, flags=re.ASCII)
     auth = "key" if options.key else found.get("Auth", "oauth")
+    if options.client == "registry":
+        print(
+            json.dumps(registry.server_json(found["McpUrl"], options.name, auth == "key"), indent=2)
+        )
+        return
     # Where the endpoint issues tokens, every client finds its own way in.
     typed_id = None if "SigningSecretId" in found else found.get("ClientId")
     server = Deployment(name, found["McpUrl"], auth, options.client_id or typed_id)

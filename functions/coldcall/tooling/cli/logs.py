@@ -9,12 +9,15 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
 from functools import partial
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from coldcall.core.codec import Json
+from coldcall.core.protocol.request import claim
 from coldcall.tooling.cli import deployed, stacks, users
 from coldcall.tooling.cli.lines import one_line
 from coldcall.tooling.cli.main import CommandError
+from coldcall.tooling.local.logs import AUDITS
 
 _POLL_SECONDS = 2
 _LATE_SECONDS = 5 * 60
@@ -25,7 +28,8 @@ _UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
 _INERT = re.compile(r"[A-Za-z0-9_.@-]{1,200}")
 """Text that means only itself between a filter pattern's quotes."""
 _BOUNDARY = re.compile(r"(START|REPORT) RequestId: (\S+)")
-_DETAILS = ("caller", "client", "task", "reason", "request_id")
+_KEPT = re.compile(r"([0-9]+\.[0-9]+) (\{.*\})\n")
+_DETAILS = ("caller", "identity", "client", "invalid", "task", "reason", "request_id")
 _OWN_METRICS = {"Calls", "Errors", "Latency", "TaskDuration"}
 _LOGGERS_KEYS = {"level", "message", "timestamp", "service", "request_id", "exception"}
 _LOGGERS_KEYS |= {"exception_name", "stack_trace"}  # These repeat the traceback.
@@ -52,31 +56,76 @@ Search = Callable[[float], Iterator[LogLine]]
 
 def logs(options: Namespace) -> None:
     since = options.since or ("1h" if options.request is None else "7d")
-    start, search = time.time() - _seconds(since), _search(options)
+    start, search = start_of(since), _search(options)
     # A request's lines are found from its first one, so that must stay in view.
     overlap = _LATE_SECONDS + (_LONGEST_RUN_SECONDS if options.request else 0)
     line = None
     for line in _follow(search, start, overlap) if options.follow else search(start):
-        print(_readable(line), flush=True)
+        print(_as_json(line) if options.json else _readable(line), flush=True)
     if line is None:
         print(f"Nothing matches in the last {since}. --since looks further back.", file=sys.stderr)
 
 
-def _seconds(age: str) -> int:
+def start_of(age: str) -> float:
     if not (found := re.fullmatch(r"([0-9]{1,9})([smhd])", age)):
         raise CommandError(f"--since takes an age such as 90s, 30m, 2h or 7d, and not {age!r}.")
-    return int(found[1]) * _UNITS[found[2]]
+    return time.time() - int(found[1]) * _UNITS[found[2]]
+
+
+def audits(options: Namespace) -> Search:
+    """Those that the options ask for."""
+    wanted = {"tool": options.tool, "caller": options.caller}
+    wanted = {name: value for name, value in wanted.items() if value is not None}
+    if wrong := [pair for pair in options.where if not re.match(r"[^=]+=", pair)]:
+        raise CommandError(f"--where takes FIELD=VALUE, as in outcome=crash, and not {wrong[0]!r}.")
+    if options.local:
+        deployed.outputs_unless_local(options)
+    elif "@" in wanted.get("caller", "") and options.log_group is None:
+        wanted["caller"] = users.subject(deployed.outputs(options), options.caller)
+    source = (
+        _local_audits if options.local else partial(_audits, deployed.log_group(options), wanted)
+    )
+    tests = [*wanted.items(), *(pair.split("=", 1) for pair in options.where)]
+    return lambda start: (
+        line for line in source(start) if all(_has(line.record, *test) for test in tests)
+    )
+
+
+def _has(record: Json, field: str, wanted: str) -> bool:
+    """A dot reaches into a field, and a list has each of its items."""
+    head, _, rest = field.partition(".")
+    value = (
+        claim(record[head], rest)
+        if rest and isinstance(record.get(head), dict)
+        else record.get(field)
+    )
+    values = value if isinstance(value, list) else [value]
+    return value is not None and wanted in (
+        v if isinstance(v, str) else json.dumps(v) for v in values
+    )
+
+
+def _local_audits(start: float) -> Iterator[LogLine]:
+    for path in filter(Path.exists, (AUDITS.with_suffix(".old"), AUDITS)):
+        with path.open(encoding="utf-8", errors="replace") as lines:
+            for found in filter(None, map(_KEPT.fullmatch, lines)):
+                if float(found[1]) >= start:
+                    yield LogLine(float(found[1]), "", found[2])
+
+
+def _as_json(line: LogLine) -> str:
+    record = {name: value for name, value in line.record.items() if name != "_aws"}
+    when = datetime.fromtimestamp(line.at, UTC).isoformat(timespec="milliseconds")
+    return json.dumps({"time": when} | (record or {"text": line.text}))
 
 
 def _search(options: Namespace) -> Search:
-    wanted = {"tool": options.tool, "caller": options.caller}
-    wanted = {name: value for name, value in wanted.items() if value is not None}
     if options.request is None:
-        if "@" in wanted.get("caller", "") and options.log_group is None:
-            wanted["caller"] = users.subject(deployed.outputs(options), options.caller)
-        return partial(_audits, deployed.log_group(options), wanted)
-    if wanted:
-        raise CommandError("--request names one request, so leave out --tool and --caller.")
+        return audits(options)
+    if options.tool or options.caller or options.where or options.local:
+        raise CommandError(
+            "--request names one request, so leave out --tool, --caller, --where and --local."
+        )
     request_id = options.request.strip().removesuffix(".")  # A message may end with it.
     if not _INERT.fullmatch(request_id):
         raise CommandError(f"{options.request!r} is not a request id. Copy one from an error.")
@@ -88,7 +137,7 @@ def _audits(group: str, wanted: dict[str, str], start: float) -> Iterator[LogLin
     terms = ({"message": "audit"} | wanted).items()
     tests = [f'($.{name} = "{value}")' for name, value in terms if _INERT.fullmatch(value)]
     for line in _read(group, start, filterPattern=f"{{ {' && '.join(tests)} }}"):
-        if _is_audit(record := line.record) and wanted.items() <= record.items():
+        if _is_audit(line.record):
             yield line
 
 

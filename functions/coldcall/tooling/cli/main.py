@@ -20,7 +20,7 @@ UNUSABLE = 2
 _CLIENTS = (
     *("claude", "claude-code", "chatgpt", "codex", "vscode", "copilot-cli", "copilot-studio"),
     *("cursor", "windsurf", "zed", "gemini-cli", "gemini-enterprise", "n8n", "mcp-remote"),
-    "inspector",
+    *("inspector", "registry"),
 )
 
 
@@ -114,6 +114,12 @@ def _parser() -> argparse.ArgumentParser:
         "check", "building.check", "report errors, and what will hurt with real clients"
     )
     check.add_argument("--against", metavar="OLD_MANIFEST", help="fail on breaks and wider access")
+    check.add_argument(
+        "--directory",
+        dest="for_listing",
+        action="store_true",
+        help="add the rules of Claude's and ChatGPT's",
+    )
     check.add_argument("--strict", action="store_true", help="fail on warnings too")
 
     listing = command(
@@ -164,13 +170,13 @@ def _parser() -> argparse.ArgumentParser:
     )
 
     logs = command("logs", "logs.logs", "show a stack's audit records")
-    logs.add_argument("--tool", metavar="NAME", help="only calls of this tool")
-    logs.add_argument("--caller", metavar="USER", help="only this subject, or address in the pool")
     logs.add_argument("--request", metavar="ID", help="all that this one request logged")
     logs.add_argument("--since", metavar="AGE", help="as in 30m; default 1h, or 7d with --request")
     logs.add_argument("-f", "--follow", action="store_true", help="wait for more, until Ctrl-C")
-    logs.add_argument("--log-group", metavar="NAME", help="a function's log group, with no stack")
-    _add_stack_name(logs)
+    stats = command("stats", "stats.stats", "show each tool's use, and why its calls fail")
+    stats.add_argument("--since", metavar="AGE", default="7d", help="as in 30m; default 7d")
+    _add_log_source(logs)
+    _add_log_source(stats)
 
     _add_user_actions(command("users", "", "manage the pool's users, and any user's data"))
     _add_client_actions(command("clients", "", "manage the clients that have a secret"))
@@ -178,6 +184,20 @@ def _parser() -> argparse.ArgumentParser:
     command("deploy", "deploying.deploy", "run sam build and sam deploy, and invite a first user")
     command("upgrade", "upgrading.upgrade", "move a project to this release of coldcall")
     return parser
+
+
+def _add_log_source(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--tool", metavar="NAME", help="only calls of this tool")
+    parser.add_argument(
+        "--caller", metavar="USER", help="only this subject, or address in the pool"
+    )
+    parser.add_argument(
+        "--where", action="append", default=[], metavar="FIELD=VALUE", help="as in outcome=crash"
+    )
+    parser.add_argument("--json", action="store_true", help="write JSON")
+    parser.add_argument("--local", action="store_true", help="of local runs, and not of a stack")
+    parser.add_argument("--log-group", metavar="NAME", help="a function's log group, with no stack")
+    _add_stack_name(parser)
 
 
 def _add_user_actions(users: argparse.ArgumentParser) -> None:

@@ -12,6 +12,7 @@ from coldcall.core import codec
 from coldcall.core.codec import Json
 from coldcall.core.schema.subschemas import at_pointer
 from coldcall.tooling.cli.main import CommandError
+from coldcall.tooling.local.attaching import attached, takes_file
 
 _TYPES = {
     str: "string",
@@ -61,7 +62,11 @@ def merged(given: Json, pairs: Iterable[str], schema: Json) -> Json:
         if complaint := mistyped(key, schema):
             raise CommandError(complaint)
         parameter = schema.get("properties", {}).get(key, schema.get("additionalProperties"))
-        arguments[key] = _value(key, text, set(_types(parameter, schema)))
+        if takes_file(parameter):
+            paths = _value(key, text, {"array"}) if text.startswith("[") else [text]
+            arguments[key] = attached(paths if "items" in parameter else text)
+        else:
+            arguments[key] = _value(key, text, set(_types(parameter, schema)))
     return arguments
 
 

@@ -3,8 +3,10 @@
 import os
 import signal
 import sys
+import threading
 from argparse import Namespace
 from contextlib import closing
+from functools import cache
 from pathlib import Path
 
 from coldcall.core.manifest.settings import Settings
@@ -51,6 +53,14 @@ def dev(options: Namespace) -> None:
 def stdio(options: Namespace) -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     output = claim_standard_output()
-    live = LiveProject(Path.cwd(), identity(options))
+
+    @cache
+    def pages() -> str:
+        server = DevServer(0)
+        server.only_pages = True
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        return f"http://127.0.0.1:{server.server_port}"
+
+    DevServer.project = live = LiveProject(Path.cwd(), identity(options), pages=pages)
     with closing(Dispatcher(live)):
         StdioServer(live, output).serve(sys.stdin.buffer)

@@ -156,6 +156,8 @@ def _in_local_folder(owner: str) -> Iterator[Holding]:
     for headers in sorted(Path(FOLDER, "files", owner).glob("*.headers")):
         size = headers.with_suffix("").stat().st_size
         yield Holding("file", headers.stem, size, partial(delete, headers))
+    for upload in sorted(Path(FOLDER, "uploads", owner).glob("*")):
+        yield Holding("file", f"upload-{upload.name[:16]}", upload.stat().st_size, upload.unlink)
 
 
 def _in_local_store(owner: str) -> Iterator[Holding]:

@@ -29,6 +29,7 @@ from coldcall.features.connections.accounts import Accounts
 from coldcall.features.tasks.target import POLLING_TOOL
 from coldcall.tooling.build import virtualenv
 from coldcall.tooling.local import envfile, events, setup
+from coldcall.tooling.local.attaching import attached
 from coldcall.tooling.local.sqlite import LocalStore
 
 _CAPABILITIES: Json = {
@@ -163,10 +164,18 @@ class Client:
             page = self.request("tools/list", {"cursor": page["nextCursor"]})
 
     def call(self, tool: str, arguments: Mapping[str, Any] | None = None, /, **more: Any) -> Result:
-        """Call a tool, answer its questions, and run a background tool to its end."""
-        result = self.request(
-            "tools/call", {"name": tool, "arguments": {**(arguments or {}), **more}}
-        )
+        """Call a tool, answer its questions, and run a background tool to its end.
+
+        A `File` is given as its path.
+        """
+        given, entry = {**(arguments or {}), **more}, self._manifest.get("tools", tool)
+        if files := given.keys() & (entry.traits.files if entry else ()):
+            is_document = entry and entry.traits.origin == "document"  # There, text is base64.
+            paths = [name for name in files if not (is_document and isinstance(given[name], str))]
+            given |= {name: attached(given[name]) for name in paths}
+            server = self._application.server  # On AWS, a file's bytes are in no request.
+            server.settings = server.settings._replace(max_request_bytes=2**30)
+        result = self.request("tools/call", {"name": tool, "arguments": given})
         if result.get("resultType") == "task":
             return Result(self._finish(result["taskId"]))
         if self._run_tasks():  # A legacy client was given a handle.

@@ -4,15 +4,16 @@ import re
 import sys
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
-from typing import Any
+from typing import IO, Any, cast
 
 from coldcall.core import codec
 from coldcall.core.codec import Json
+from coldcall.core.manifest.wiring import PAGES
 from coldcall.core.protocol import messages
 from coldcall.core.protocol.errors import ProtocolError
 from coldcall.core.transport.gateway import HttpResponse
 from coldcall.core.transport.http import plain_error
-from coldcall.tooling.local import events, files
+from coldcall.tooling.local import events, files, uploads
 from coldcall.tooling.local.live import LiveProject
 from coldcall.tooling.local.pool import GRACE_SECONDS, WorkerLost
 from coldcall.tooling.local.setup import LOOPBACK
@@ -24,6 +25,8 @@ _GATEWAY_BYTES = 10 * 1024 * 1024
 class DevServer(ThreadingHTTPServer):
     request_queue_size = 512
     project: LiveProject
+    only_pages = False
+    """Beside `coldcall stdio`, whose tools are for its own client alone."""
 
     def __init__(self, port: int) -> None:
         super().__init__(("127.0.0.1", port), _Gateway)
@@ -41,6 +44,15 @@ class _Gateway(BaseHTTPRequestHandler):
     def _serve(self) -> None:
         if self.command in ("GET", "HEAD") and self.path.startswith(files.ROUTE):
             files.download(self, Path(FOLDER))
+        elif self.command == "POST" and self.path.startswith(uploads.ROUTE):
+            ticket, length = self.path.removeprefix(uploads.ROUTE), self.headers["Content-Length"]
+            self.close_connection, inbox = True, uploads.FolderInbox(Path(FOLDER))
+            self._send(
+                inbox.accept(ticket, cast(IO[bytes], self.rfile), int(length or 0)).to_gateway()
+            )
+        elif self.server.only_pages and not self.path.startswith(PAGES):
+            self.close_connection = True
+            self._send(plain_error(404, "not_found", "Only pages are served here.").to_gateway())
         else:
             self._send(self._reply())
 

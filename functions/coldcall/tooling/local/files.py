@@ -1,8 +1,10 @@
 """Shared files, in a folder, and served on loopback."""
 
 import json
+import os
 import shutil
 import threading
+import time
 from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -33,11 +35,20 @@ class Folder(NamedTuple):
         file.with_suffix(".headers").write_text(json.dumps(headers))
         return (self.base or _serving(self.path)) + key
 
+    def locate(self, key: str) -> str | None:
+        """As S3 would, by a second link that lasts a minute."""
+        if not (found := find(self.path, key, public=False)):
+            return None
+        brief = f"{key.partition('/')[0]}/{int(time.time()) + 60}-{os.urandom(16).hex()}"
+        for suffix in "", ".headers":
+            os.link(found[0].with_suffix(suffix), self.path / "files" / f"{brief}{suffix}")
+        return (self.base or _serving(self.path)) + brief
 
-def find(folder: Path, key: str) -> tuple[Path, dict[str, str]] | None:
+
+def find(folder: Path, key: str, public: bool = True) -> tuple[Path, dict[str, str]] | None:
     """A link's file and its headers, or None if there is no such file any more."""
     file = folder / "files" / key
-    if not (files.seconds_left(key) and file.exists()):
+    if not (files.seconds_left(key) and files.is_public(key) is public and file.exists()):
         return None
     headers = json.loads(file.with_suffix(".headers").read_text())
     return file, headers | {"Cache-Control": "no-store"}
@@ -57,7 +68,7 @@ def download(handler: BaseHTTPRequestHandler, folder: Path) -> None:
 
 
 def _say_gone(handler: BaseHTTPRequestHandler) -> None:
-    from coldcall.features.pages import views  # An artifact under sam local may have no Jinja.
+    from coldcall.features.pages import views  # Jinja is paid for by the first page.
 
     page = views.notice("file_gone")
     _begin(handler, page.status, page.headers, len(page.body))

@@ -4,6 +4,7 @@ import os
 import secrets
 import sys
 import threading
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -34,15 +35,21 @@ class Version(NamedTuple):
 
 class LiveProject:
     def __init__(
-        self, root: Path, identity: Identity, origin: str = "", keyboard: int | None = None
+        self,
+        root: Path,
+        identity: Identity,
+        origin: str = "",
+        keyboard: int | None = None,
+        pages: Callable[[], str] | None = None,
     ) -> None:
         """Raises `BuildError` if the settings are wrong. A broken module is only reported.
 
-        `origin` is where it is served over HTTP. `keyboard` is for its workers' debugger.
+        `origin` is where it is served over HTTP. `keyboard` is for its workers' debugger. Without
+        an origin, `pages` starts a server for them and gives its own, if a tool takes files.
         """
         self.root = root
         self.url = self._origin = origin
-        self._keyboard = keyboard
+        self._keyboard, self._pages = keyboard, pages
         self._state_key = secrets.token_urlsafe()
         self._identity = identity
         self._lock = threading.Lock()
@@ -108,6 +115,8 @@ class LiveProject:
             self.url = defaults["COLDCALL_URL"] = self._origin + Environment(environ).path
             defaults["COLDCALL_FILES_URL"] = f"{self._origin}/files/"
             signs_in = any(environ.get(f"COLDCALL_{n}") for n in ("AUTH", "ISSUER", "LOGIN_ISSUER"))
+        elif self._pages and any(entry.traits.files for entry in manifest.entries("tools")):
+            environ = environ | {"COLDCALL_URL": f"{self._pages()}/mcp"}
         identity = None if signs_in else self._identity
         return Pool(self._keyboard, str(self.root), manifest, defaults | environ, identity)
 

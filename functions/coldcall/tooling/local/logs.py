@@ -2,7 +2,15 @@
 
 import io
 import json
+import time
 from contextlib import suppress
+from pathlib import Path
+
+from coldcall.tooling.local.sqlite import FOLDER, make_folder
+
+AUDITS = Path(FOLDER, "audit.log")
+
+_MOST_BYTES = 20_000_000
 
 
 class ReadableLog(io.TextIOWrapper):
@@ -16,9 +24,21 @@ class ReadableLog(io.TextIOWrapper):
         self._audits = audits
 
     def write(self, text: str) -> int:
-        if self._audits or not text.startswith('{"message":"audit"'):
+        if is_audit := text.startswith('{"message":"audit"'):
+            _keep(text)
+        if self._audits or not is_audit:
             super().write(_unfolded(text))
         return len(text)
+
+
+def _keep(record: str) -> None:
+    """For `logs --local` and `stats --local`. Under `sam local` the folder cannot be written."""
+    with suppress(OSError):
+        make_folder(AUDITS.parent)
+        with AUDITS.open("a", encoding="utf-8") as file:
+            file.write(f"{time.time():.3f} {record}")
+            if file.tell() > _MOST_BYTES:
+                AUDITS.replace(AUDITS.with_suffix(".old"))
 
 
 def _unfolded(text: str) -> str:

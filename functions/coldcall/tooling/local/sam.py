@@ -1,6 +1,7 @@
 """The function under `sam local`: the stand-ins of `coldcall dev`, inside the container."""
 
 import base64
+import io
 import json
 import os
 import re
@@ -22,7 +23,7 @@ from coldcall.core.secrets import SAM_LOCAL_SECRETS
 from coldcall.core.transport import gateway
 from coldcall.core.transport.gateway import HttpResponse
 from coldcall.features.state.files import GONE
-from coldcall.tooling.local import files, setup
+from coldcall.tooling.local import files, setup, uploads
 from coldcall.tooling.local.dispatcher import Dispatcher
 from coldcall.tooling.local.pool import Pool
 from coldcall.tooling.local.sqlite import FOLDER, LocalStore
@@ -54,6 +55,12 @@ class SamLocal:
     def handle(self, event: Any, context: Any) -> Json:
         port = _port(event)
         self._application = self._application or self._start(port)
+        if port and (http := gateway.read(event)).paths[0].startswith(uploads.ROUTE):
+            ticket, inbox = (
+                http.paths[0].removeprefix(uploads.ROUTE),
+                uploads.FolderInbox(self._store.folder),
+            )
+            return inbox.accept(ticket, io.BytesIO(http.body), len(http.body)).to_gateway()
         reply = self._application.handle(event, context)
         # `sam local invoke` removes the container once it has the reply, so tasks must end first.
         while not port and self._store.has_messages() and seconds_left_in(context) > 1:

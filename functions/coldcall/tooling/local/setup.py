@@ -16,6 +16,7 @@ from coldcall.tooling.local.sqlite import LocalStore
 
 if TYPE_CHECKING:
     from coldcall.features.state.files import Shelf
+    from coldcall.features.uploads.inbox import Inbox
 
 LOOPBACK = r"(localhost|127\.0\.0\.1|\[::1\])(:[0-9]+)?"
 
@@ -59,10 +60,20 @@ def application(
         store=store,
         more_origins=re.compile(f"https?://{LOOPBACK}").fullmatch,
         data=data,
-        stand_ins={"shelf": partial(_folder, data.folder), **(stand_ins or {})},
+        stand_ins={
+            "shelf": partial(_folder, data.folder),
+            "inbox": partial(_inbox, data.folder),
+            **(stand_ins or {}),
+        },
         data_keys=Refreshing(lambda: [data.key()]),
         attended=attended,
     )
+
+
+def _inbox(path: Path, services: Services) -> "Inbox":
+    from coldcall.tooling.local.uploads import FolderInbox  # Paid for by the first upload.
+
+    return FolderInbox(path, services.environment.origin)
 
 
 def _folder(path: Path, services: Services) -> "Shelf":

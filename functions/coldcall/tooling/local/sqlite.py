@@ -52,10 +52,10 @@ class LocalStore:
         rows = self._run(sql, prefix, prefix.partition("/")[0] + "0", time.time())  # 0 follows /.
         return [key for (key,) in rows if key.startswith(prefix)]
 
-    def count(self, key: str, limit: int, expires: int) -> bool:
-        sql = """INSERT INTO items VALUES (?, '', ?, 1)
-                 ON CONFLICT DO UPDATE SET version = version + 1 WHERE version < ? RETURNING key"""
-        return bool(self._run(sql, key, expires, limit))
+    def count(self, key: str, limit: int, expires: int, cost: int = 1) -> bool:
+        sql = """INSERT INTO items VALUES (?, '', ?, ?) ON CONFLICT
+                 DO UPDATE SET version = version + ? WHERE version <= ? RETURNING key"""
+        return bool(self._run(sql, key, expires, cost, cost, limit - cost))
 
     def uncount(self, key: str) -> None:
         self._run("UPDATE items SET version = version - 1 WHERE key = ? AND version > 0", key)

@@ -13,7 +13,9 @@ from coldcall.core import codec
 from coldcall.core.auth.gate import FixedGate
 from coldcall.core.clock import deadline
 from coldcall.core.codec import Json
+from coldcall.core.environment import Environment
 from coldcall.core.manifest.document import Manifest
+from coldcall.core.manifest.wiring import PAGES
 from coldcall.core.protocol import messages
 from coldcall.core.protocol.catalog import Denied
 from coldcall.core.protocol.errors import InternalError, ProtocolError
@@ -94,6 +96,8 @@ class Jobs:
         caller = identity.caller(manifest) if identity else None
         self._caller = caller or Caller()
         store = LocalStore(folder or Path(root, FOLDER))
+        takes_files = any(entry.traits.files for entry in manifest.entries("tools"))
+        self._pages = Environment(os.environ).origin + PAGES if takes_files else None
         gate = FixedGate(caller) if caller else None
         self._application = setup.application(root, manifest, os.environ, gate, store, store)
 
@@ -106,6 +110,7 @@ class Jobs:
         """Answer a message that came over a connection."""
         application, channel = self._application, _Connected(self._parent)
         exchange = Exchange(os.urandom(16).hex(), application.server.settings.timeout_seconds)
+        channel.pages = self._pages
         request = exchange.open(message, client, self._caller, channel)
         channel.begin(request)
         try:
@@ -118,7 +123,7 @@ class Jobs:
                 error = InternalError(exchange.id)
             body, exchange.outcome = codec.dumps(messages.failure(message.id, error)), error.outcome
         channel.open = False
-        application.telemetry.audit(exchange.record())
+        application.audit(exchange)
         self.spoiled = application.spoiled
         return body
 

@@ -4,7 +4,7 @@ import time
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
-from coldcall import Context, ResourceLink, connection, tool
+from coldcall import Context, File, ResourceLink, connection, tool
 
 
 class Tokens(BaseHTTPRequestHandler):
@@ -87,3 +87,9 @@ def home() -> str:
     """Makes a folder in the home folder, which must exist."""
     (Path.home() / ".cache").mkdir(exist_ok=True)
     return os.environ["HOME"]
+
+
+@tool
+def measure(file: File) -> str:
+    """Takes a file from the user."""
+    return f"{file.name} {file.read().hex()}"

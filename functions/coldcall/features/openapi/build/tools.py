@@ -13,9 +13,10 @@ from coldcall.core import codec
 from coldcall.core.codec import Json
 from coldcall.core.content.blocks import present
 from coldcall.core.manifest.entries import Entry, Traits
+from coldcall.core.manifest.targets import Check
 from coldcall.core.questions.confirmation import TOKEN
 from coldcall.features.openapi import declared, wording
-from coldcall.features.openapi.build import headers, operations, outputs, selection
+from coldcall.features.openapi.build import file_arguments, headers, operations, outputs, selection
 from coldcall.features.openapi.build.dialect import Translator
 from coldcall.features.openapi.build.document import Document, Operation
 from coldcall.features.openapi.build.inputs import Inputs
@@ -153,7 +154,12 @@ class _Api:
         target = RouteTarget(route, self._declared)
         arguments = {*wording.values(definition["inputSchema"], route, {})}
         arguments |= {TOKEN} & definition["inputSchema"]["properties"].keys()
-        traits = Traits("document", keywords=route.path)  # It often names what a summary omits.
+        definition["inputSchema"], exact, slots = file_arguments.publish(
+            definition["inputSchema"], route
+        )
+        target = target._replace(input=Check(schema=exact)) if slots else target
+        # The path often names what a summary omits.
+        traits = Traits("document", keywords=route.path, files=slots)
         return definitions.tool(definition, given, self._settings, target, arguments, traits)
 
     def _output_schema(self, schema: Json | None, label: str) -> Json | None:

@@ -1,0 +1,1 @@
+"""`ctx.limit`: quotas for a tenant or a plan."""

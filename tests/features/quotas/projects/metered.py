@@ -1,0 +1,21 @@
+from coldcall import Call, Context, before_call, tool
+
+
+@before_call
+def meter(call: Call) -> None:
+    if call.name != "spend":
+        call.ctx.limit("calls", "2/month")
+
+
+@tool
+def spend(key: str, rate: str, ctx: Context, cost: int = 1) -> str:
+    """Spend."""
+    ctx.limit(key, rate, cost)
+    return "spent"
+
+
+@tool(confirm="Sure?", background=True, idempotent=True)
+def slowly(ctx: Context) -> str:
+    """Runs four times for one call."""
+    ctx.limit("work", "2/month")
+    return ctx.elicit("Name?", str).value or ""
