@@ -64,7 +64,7 @@ class UnderStartApi:
         for result in api.call("hand_over").result, finished(api, "hand_over_later"):
             assert uri_of(result).startswith(api.url.replace("/mcp", "/files/"))
             status, headers, body = api.fetch(uri_of(result))
-            assert (status, body) == (200, b"\xff\x00", api)
+            assert (status, body) == (200, b"\xff\x00")
             assert "data.bin" in headers["Content-Disposition"]
             assert api.fetch(uri_of(result)[:-1])[0] == 404
 

@@ -36,7 +36,7 @@ class StoreContract:
             assert sum(pool.map(lambda _: store.write("race", b"x", LATER, 1), range(20))) == 1
 
     def test_200_counts_against_a_limit_of_50_admit_exactly_50(self, store):
-        with ThreadPoolExecutor(10) as pool:
+        with ThreadPoolExecutor(40) as pool:
             assert sum(pool.map(lambda _: store.count("n", 50, LATER), range(200))) == 50
 
     def test_a_cost_is_counted_whole_or_not_at_all(self, store):
