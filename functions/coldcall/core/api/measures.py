@@ -22,6 +22,7 @@ _UNITS = [*_TIMES, "Percent", "None", *_AMOUNTS, *(f"{amount}/Second" for amount
 _TAKEN = {
     *("message", "service", "request_id", "caller", "client", "method", "revision", "tool", "name"),
     *("task", "outcome", "status", "reason", "duration_ms", "traceparent", "fields", "level"),
+    *("identity", "worker", "invalid", "result_bytes"),
     *("Calls", "Errors", "Latency", "TaskDuration"),
 }
 
