@@ -1,3 +1,4 @@
+import re
 from datetime import UTC, datetime
 
 import pytest
@@ -74,3 +75,25 @@ def test_a_task_whose_worker_died_does_not_pay_again(client):
         request = Request(None, None, Caller("ada"), InWorker(), "r", 2**32, 2**32)
         quotas.spend(request, Replay(request, {}, {}, False), "acme", "2/year", 1)
     assert client.call("spend", key="acme", rate="2/year").text == "spent"
+
+
+def test_state_that_has_paid_cannot_be_copied(with_page):
+    server, asks = with_page("metered"), {"capabilities": {"elicitation": {}}}
+    again = {"requestState": server.call("wipe", **asks).result["requestState"]}
+    assert "requestState" in server.call("wipe", {}, again, **asks).result
+    assert "has been used" in server.call("wipe", {}, again, **asks).error["message"]
+
+
+def test_a_link_that_was_never_answered_pays_for_one_call(with_page, monkeypatch):
+    server = with_page("metered", "task_wait_seconds = 0")
+    monkeypatch.setenv("QUESTION", "Sure?")
+    server.call("sometimes")
+    monkeypatch.delenv("QUESTION")
+    assert ["Retry in" in server.call("sometimes").body for _ in range(3)] == [False, False, True]
+
+
+def test_a_call_that_is_confirmed_by_token_pays_once(with_page):
+    server = with_page("metered", "ask_by_link = false")
+    for _ in range(2):
+        token = re.search(r"confirmation=(\S+)", server.call("wipe").failure)[1]
+        assert server.call("wipe", {"confirmation": token}).text == "wiped"

@@ -4,6 +4,7 @@ import hashlib
 import io
 import re
 import shutil
+import time
 from functools import partial
 from pathlib import Path
 
@@ -149,14 +150,31 @@ def test_a_confirmed_file_is_fetched_once_whatever_its_url_becomes(start, host):
     assert len(host.requests) == 2
 
 
-def test_a_confirmation_by_token_is_bound_to_the_digest(start, host):
+def test_a_confirmation_by_token_is_of_the_copy(start, host):
     server = start("ask_by_link = false", **host.local)
-    token = re.search(r"confirmation=(\S+)", server.call("publish", given(host.url)).failure)[1]
+    send(at_the_page(server, "publish"), b"sent")
+    for arguments, content in ({}, "sent"), (given(host.url), "first"):
+        token = re.search(r"confirmation=(\S+)", server.call("publish", arguments).failure)[1]
+        host.content = b"first" if content == "sent" else b"second"
+        assert server.call("publish", arguments | {"confirmation": token}).text == content
+
+
+def test_files_that_differ_only_in_their_query_are_two_calls(start, host):
+    server = start(**host.local)
+    server.call("publish", given(f"{host.url}/dl?id=1"))
     host.content = b"second"
-    confirmed = given(host.url) | {"confirmation": token}
-    assert "Nothing has been done" in server.call("publish", confirmed).failure
-    host.content = b"first"
-    assert server.call("publish", confirmed).text == "first"
+    server.browser().answer(server.call("publish", given(f"{host.url}/dl?id=2")))
+    assert server.call("publish", given(f"{host.url}/dl?id=2")).text == "second"
+
+
+def test_an_upload_waits_for_the_retry_that_a_limit_asks_for(start, advance):
+    advance(61 - time.time() % 60)
+    server = start('rate_limit = "1/minute"')
+    server.call("small", given("data:,a"))
+    send(at_the_page(server, "small"), b"kept")
+    assert "Retry in" in server.call("small").failure
+    advance(60)
+    assert server.call("small").text == "kept"
 
 
 @pytest.mark.parametrize("options", [{}, ASKS, {"revision": "2025-06-18"}])

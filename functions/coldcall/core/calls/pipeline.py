@@ -11,7 +11,7 @@ from coldcall.core.calls.hooks import NO_HOOKS, Hooks
 from coldcall.core.calls.run import Run
 from coldcall.core.codec import Json
 from coldcall.core.manifest.entries import Entry
-from coldcall.core.protocol.errors import ToolError
+from coldcall.core.protocol.errors import LimitReached, ToolError
 from coldcall.core.protocol.outcomes import InputRequired, Outcome
 from coldcall.core.protocol.request import Request
 from coldcall.core.protocol.resources import Resources
@@ -76,6 +76,8 @@ class Pipeline:
         # Arguments: decode and validate them, convert them, and only then judge their values.
         arguments, token = confirmation.split(policy.confirm, sent)
         checked = run.check(arguments)
+        if token and round:
+            confirmation.resume(round, arguments, token)
         run.begin(replay)
         try:
             if files:
@@ -90,15 +92,18 @@ class Pipeline:
 
             # What is settled once, when the call is accepted, and not again in the worker.
             if round:
-                bound = arguments | files.digests if files else arguments
-                if policy.confirm and (referred := self._confirm(run, call, round, bound, token)):
+                if policy.confirm and (
+                    referred := self._confirm(run, call, round, arguments, token)
+                ):
                     return referred
                 if policy.background:
                     scope.call(executor.ask_first, call)
                 rate = policy.rate_limit
                 refund = rate and limits.spend(request, entry.name, rate, services)
                 if policy.background:
-                    return self._start_task(run, arguments, replay, refund)
+                    started = self._start_task(run, arguments, replay, refund)
+                    round.finish()
+                    return started
 
             if files:
                 scope.call(files.make_ready)
@@ -114,6 +119,12 @@ class Pipeline:
         except Misfit:
             if round:
                 round.give_back()
+            raise
+        except BaseException as error:
+            if round and request.has_acted:
+                round.finish()
+            elif round and files and isinstance(error, LimitReached):
+                round.keep_for_the_retry()
             raise
 
     def _confirm(

@@ -51,6 +51,12 @@ class ByLink:
             with suppress(ToolError), self._table.using(self._request) as store:
                 links.delete(store, self._recalled)
 
+    def put_back(self, ledger: Json) -> None:
+        if taken := self.taken:
+            link = taken._replace(id=os.urandom(20).hex(), ledger=ledger, version=0)
+            with suppress(ToolError), self._table.using(self._request) as store:
+                self._conversation(store).offer(link, regardless=True)
+
     def answers(self, asked: str) -> Link | None:
         """The answered link, if this request is the one that gets it."""
         with self._table.using(self._request) as store:

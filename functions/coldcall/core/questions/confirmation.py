@@ -32,7 +32,7 @@ def ask(round: Round, confirm: Confirm, words: str, arguments: Json, token: Any)
     question = elicitation.form(words, FORM, lambda content: content.get("confirm", True) is True)
     if confirm.fallback and not round.client_takes(question.kind):
         # A token that is out stays good, even if a deployment has since made links possible.
-        proof = _proof(round, words, arguments, token)
+        proof = token if _opened(round, arguments, token)[0] == words else None
         if proof or ONCE in round.ledger or not round.can_put(question):
             return _ask_the_model(round, words, arguments, token, proof)
     # The question has no published key, so only an answer that comes with sealed state can count.
@@ -41,14 +41,18 @@ def ask(round: Round, confirm: Confirm, words: str, arguments: Json, token: Any)
     return None
 
 
-def _proof(round: Round, words: str, arguments: Json, token: Any) -> str | None:
+def resume(round: Round, arguments: Json, token: Any) -> None:
+    """A call that brings a token has what the call that gave it out had paid and fetched."""
+    round.ledger |= _opened(round, arguments, token)[1]
+
+
+def _opened(round: Round, arguments: Json, token: Any) -> tuple[str | None, Json]:
+    """The words of its question and, if there was one, the ledger."""
     with suppress(InvalidParams):
-        if (
-            isinstance(token, str)
-            and round.seal("confirmation", arguments).open(token).data == words
-        ):
-            return token
-    return None
+        if isinstance(token, str):
+            data = round.seal("confirmation", arguments).open(token).data
+            return (data, {}) if isinstance(data, str) else (data[0], data[1])
+    return None, {}
 
 
 def _ask_the_model(
@@ -66,5 +70,6 @@ def _ask_the_model(
         raise ToolError(USED)
     return Referred(
         f"Nothing has been done yet. First ask the user: {words}\n"
-        f"Only if they agree, call again with the same arguments and {TOKEN}={seal.close(words)}"
+        f"Only if they agree, call again with the same arguments and {TOKEN}="
+        + seal.close([words, ledger] if ledger else words)
     )

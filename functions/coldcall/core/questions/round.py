@@ -61,7 +61,9 @@ class Round(Replay):
         ledger = self._opened.data if self._opened else None
         responses: Json = request.optional("inputResponses", dict)
         super().__init__(request, ledger, responses, settings.ask_by_link)
-        if state and self._spent.exists and (responses or self.has_answers or ONCE in self.ledger):
+        # Or a copy of it would be a second call, with what the first has paid or been told.
+        is_worth_using = any(entry.keys() != {"asked"} for entry in self.ledger.values())
+        if state and self._spent.exists and (responses or is_worth_using):
             if not self.use_up(state):
                 raise InvalidParams(USED)
             self._used = self._record_of(state)
@@ -112,6 +114,11 @@ class Round(Replay):
         """The call is complete, so no later one is a round of it."""
         if self._by_link:
             self._by_link.withdraw()
+
+    def keep_for_the_retry(self) -> None:
+        """The call did nothing, so the file that its user has sent is still theirs to use."""
+        if self._by_link:
+            self._by_link.put_back(self.ledger)
 
     def _recall(self) -> None:
         """A repeat for a link brings no state, and what it changes may come before its question."""

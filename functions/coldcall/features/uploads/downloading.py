@@ -1,7 +1,6 @@
 """Gets the bytes that a client has named by a URL."""
 
 import base64
-import hashlib
 import time
 from pathlib import Path
 from urllib.parse import unquote, unquote_to_bytes, urlsplit
@@ -18,10 +17,10 @@ _SPARE_SECONDS = 3
 
 def download(
     given: Json, to: Path, most_bytes: int, services: Services, deadline: float
-) -> tuple[str, str, str]:
-    """Its digest, its name and its media type."""
+) -> tuple[str, str]:
+    """Its name and its media type."""
     url, stated, in_url = given["download_url"], given.get("mime_type") or "", ""
-    with to.open("w+b") as sink:
+    with to.open("wb") as sink:
         try:
             if url.startswith("data:"):
                 kind, data = _decoded(url)
@@ -44,10 +43,8 @@ def download(
             raise ToolError(f"The file cannot be fetched: {cause}. {_INSTEAD}") from None
         if not sink.tell():
             raise ToolError("The file is empty.")
-        sink.seek(0)
-        digest = hashlib.file_digest(sink, "sha256").hexdigest()
     name = plain_name(given.get("file_name") or in_url)
-    return digest, name, media_type(stated, name)
+    return name, media_type(stated, name)
 
 
 def _decoded(url: str) -> tuple[str, bytes]:

@@ -16,7 +16,6 @@ class Received(NamedTuple):
     key: str
     etag: str
     """Only this version is read, since the form that sent it can be sent again."""
-    digest: str
     name: str
     mime_type: str
     size: int

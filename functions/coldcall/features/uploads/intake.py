@@ -1,6 +1,7 @@
 """Turns a call's file arguments into `File`s. Each is got once, and later rounds read that copy."""
 
 import os
+import re
 import shutil
 import tempfile
 from collections.abc import Callable
@@ -18,6 +19,9 @@ from coldcall.core.services import Services
 from coldcall.features.state.owners import file_prefix
 from coldcall.features.uploads.inbox import Inbox, Received
 
+_SIGNATURE = re.compile(
+    r"(?<=[?&])(x-amz-[\w-]+|x-goog-[\w-]+|sig|signature|expires|ts|s[et]|sk[a-z]+)=[^&]*", re.I
+)
 _NO_PAGE = (
     "This needs a file as {}, and there is no page to send one on. Give its download_url, which "
     "for a small file can be a data: URL."
@@ -36,18 +40,15 @@ class Intake:
         self._urls: dict[tuple[str, int], str] = {}
         self._at_hand: dict[str, Path] = {}
         self._files: list[File] = []
-        self.digests: Json = {}
-        """By argument, what a confirmation is bound to."""
 
     def set_aside(self, arguments: Json) -> Json:
-        """Without what is secret, long or new each time in a URL. A repeat is known by the rest."""
+        """A URL can be secret, long, and signed anew each time. A repeat is known by the rest."""
 
         def plain(name: str, number: int, given: Any) -> Any:
             if not isinstance(url := isinstance(given, dict) and given.get("download_url"), str):
                 return given
             self._urls[name, number] = url
-            lasting = f"data:{digest(url)}" if url.startswith("data:") else url.partition("?")[0]
-            return given | {"download_url": lasting}
+            return given | {"download_url": digest(_SIGNATURE.sub("", url))}
 
         if self._run.request.channel.task:  # That was done when it was accepted.
             return arguments
@@ -77,7 +78,6 @@ class Intake:
         values: Json = {}
         for name, described in received.items():
             files = [self._file(Received(**each)) for each in described]
-            self.digests[name] = [each["digest"] for each in described]
             values[name] = files if self._slots[name].many else files[0]
         return values
 

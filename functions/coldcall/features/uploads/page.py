@@ -81,7 +81,7 @@ class UploadPage:
         if not 0 < found[1] <= slot.most_bytes:
             cause = f"is over the limit of {in_words(slot.most_bytes)}" if found[1] else "is empty"
             return self.show(visitor, link, key, f"{name} {cause}. Pick another file.")
-        file = Received(stored, found[0], found[0], name, media_type("", name), found[1])._asdict()
+        file = Received(stored, found[0], name, media_type("", name), found[1])._asdict()
         others = [each for each in note.get("received", []) if each["key"] != stored]
         noted: Json = link.notes | {key: note | {"received": [*others, file][:_MOST_FILES]}}
         if slot.many:

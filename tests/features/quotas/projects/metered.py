@@ -1,3 +1,5 @@
+import os
+
 from coldcall import Call, Context, before_call, tool
 
 
@@ -19,3 +21,14 @@ def slowly(ctx: Context) -> str:
     """Runs four times for one call."""
     ctx.limit("work", "2/month")
     return ctx.elicit("Name?", str).value or ""
+
+
+@tool(confirm="Sure?", confirm_fallback=True)
+def wipe() -> str:
+    """Wipe."""
+    return "wiped"
+
+
+@tool(confirm=lambda: os.environ.get("QUESTION"), background=True)
+def sometimes() -> None:
+    """Asks only while there is a question."""
