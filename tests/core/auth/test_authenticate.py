@@ -95,6 +95,11 @@ def test_the_test_client_and_dev_run_it(project, tmp_path):
     assert "pro" in outcome_of(root, "call", "whoami", "--token", "key-of-ada")[1]
     with dev_server(root, tmp_path / "log") as server:
         assert [ask(server, token).status for token in (None, "key-of-ada", "x")] == [200, 200, 401]
+        server.token = "key-of-ada"
+        link = link_in(server.call("wipe"))
+        assert (browser := Browser(server)).open(link).status == 403
+        browser.request("POST", link, "coldcall.secret=key-of-ada")
+        assert "Sure?" in browser.open(link).text
 
 
 @pytest.mark.parametrize(

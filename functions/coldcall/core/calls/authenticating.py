@@ -40,6 +40,8 @@ class Authenticator:
             raise Unavailable(f"The caller cannot be checked. Request id: {exchange.id}") from None
         finally:
             services.runner().spoiled |= not turn.end(broke)
+        if caller is None and not token:
+            raise Unauthorized("This server does not admit the caller. For a key, send a token.")
         if caller is None:
             raise Unauthorized("This server does not know the token, or does not admit its holder.")
         return caller

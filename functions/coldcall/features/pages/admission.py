@@ -1,6 +1,7 @@
 """Who is at the page. Nothing of a link is shown until the visitor is known to be its user."""
 
 import secrets
+from contextlib import suppress
 from typing import Any
 
 from coldcall.core.auth.key import KeyGate
@@ -29,9 +30,11 @@ class Visitor:
         self._services, self._door, self._exchange = services, door, exchange
         gate = services.gate
         self._takes_key = isinstance(gate, KeyGate) or bool(
-            services.manifest.authenticator and not gate.sign_in
+            services.manifest.authenticator and not gate.has_issuer
         )
-        self.about: dict[str, Any] = views.NOBODY | {"server": services.settings.name}
+        self.about: dict[str, Any] = views.NOBODY | {
+            "server": services.settings.title or services.settings.name
+        }
         """What they may be shown beside a page."""
         self.typed: forms.Typed = {}
 
@@ -76,10 +79,7 @@ class Visitor:
         self._exchange.outcome = "shown"
         if self._door or self._takes_key:
             return self._known(self.visit.user, link)
-        caller = self._services.identify(None, self._exchange)  # A local run has one.
-        if caller.subject is None:
-            return self.notice("no_accounts")
-        return User.of(caller, self._services.settings.identity_claims)
+        return self._local_user() or self.notice("no_accounts")
 
     def has_proof(self, proof: str) -> bool:
         sent = self.typed.get("coldcall.proof", [""])[0]
@@ -94,10 +94,18 @@ class Visitor:
         self.remember(caller, account)
         return views.redirect(self.about["link"])
 
+    def _local_user(self) -> User | None:
+        """In a local run with no sign-in, whoever sends no token."""
+        with suppress(Unauthorized):
+            if (caller := self._services.identify(None, self._exchange)).subject is not None:
+                return User.of(caller, self._services.settings.identity_claims)
+        return None
+
     def _known(self, user: User | None, link: str) -> User | HttpResponse:
+        user = user or self._local_user()
         if user is None or self.visit.query("switch") or _KEY_FIELD in self.typed:
             return self._challenge(link)
-        self._exchange.caller = self._exchange.caller._replace(subject=user.subject)
+        self._exchange.caller = Caller(user.subject, claims=user.tenant)
         self.about["account"] = self.visit.account
         return user
 

@@ -29,7 +29,7 @@ _INERT = re.compile(r"[A-Za-z0-9_.@-]{1,200}")
 """Text that means only itself between a filter pattern's quotes."""
 _BOUNDARY = re.compile(r"(START|REPORT) RequestId: (\S+)")
 _KEPT = re.compile(r"([0-9]+\.[0-9]+) (\{.*\})\n")
-_DETAILS = ("caller", "identity", "client", "invalid", "task", "reason", "request_id")
+_DETAILS = ("caller", "identity", "client", "invalid", "task", "worker", "reason", "request_id")
 _OWN_METRICS = {"Calls", "Errors", "Latency", "TaskDuration"}
 _LOGGERS_KEYS = {"level", "message", "timestamp", "service", "request_id", "exception"}
 _LOGGERS_KEYS |= {"exception_name", "stack_trace"}  # These repeat the traceback.
@@ -120,11 +120,13 @@ def _as_json(line: LogLine) -> str:
 
 
 def _search(options: Namespace) -> Search:
-    if options.request is None:
+    if options.request and options.local:
+        options.where.append(f"request_id={options.request}")
+    if options.request is None or options.local:
         return audits(options)
-    if options.tool or options.caller or options.where or options.local:
+    if options.tool or options.caller or options.where:
         raise CommandError(
-            "--request names one request, so leave out --tool, --caller, --where and --local."
+            "--request names one request, so leave out --tool, --caller and --where."
         )
     request_id = options.request.strip().removesuffix(".")  # A message may end with it.
     if not _INERT.fullmatch(request_id):

@@ -62,6 +62,8 @@ class _Gateway(BaseHTTPRequestHandler):
         for name, value in reply["headers"].items():
             self.send_header(name, value)
         self.send_header("Content-Length", str(len(body)))
+        if self.close_connection:
+            self.send_header("Connection", "close")
         self.end_headers()
         if self.command != "HEAD":
             self.wfile.write(body)
