@@ -97,7 +97,8 @@ def test_the_test_client_and_dev_run_it(project, tmp_path):
         assert [ask(server, token).status for token in (None, "key-of-ada", "x")] == [200, 200, 401]
         server.token = "key-of-ada"
         link = link_in(server.call("wipe"))
-        assert (browser := Browser(server)).open(link).status == 403
+        browser = Browser(server)
+        assert browser.open(link).status == 403
         browser.request("POST", link, "coldcall.secret=key-of-ada")
         assert "Sure?" in browser.open(link).text
 
