@@ -213,7 +213,7 @@ Parameters:
     Type: String
     Default: "true"
     AllowedValues: ["true", "false"]
-    Description: The table, queue and worker that background tools, rate limits and the page need.
+    Description: The table, queue and worker that background tools, rate limits, events and the page need.
   WorkerMemorySize:
     Type: Number
     Default: 1024
@@ -224,7 +224,7 @@ Parameters:
     Default: 5
     MinValue: 2
     MaxValue: 1000
-    Description: The most tasks that run at once.
+    Description: The most tasks that run at once, and the most batches of events.
 
 Rules:
   CognitoNeedsThePool:
@@ -329,6 +329,7 @@ Globals:
         COLDCALL_FILES_URL: !If [HasDomain, !Sub "https://${DomainName}/files/", !Sub "${Api.ApiEndpoint}/files/"]
         COLDCALL_TABLE: !If [HasTasks, !GetAtt TaskStore.Outputs.TableName, ""]
         COLDCALL_QUEUE_URL: !If [HasTasks, !GetAtt TaskStore.Outputs.QueueUrl, ""]
+        COLDCALL_EVENTS_QUEUE_URL: !If [HasTasks, !GetAtt EventQueue.Outputs.QueueUrl, ""]
 
 Resources:
   # First, because sam local start-api looks for routes only if an API precedes every function.
@@ -411,7 +412,10 @@ Resources:
                     - sqs:ReceiveMessage
                     - sqs:DeleteMessage
                     - sqs:GetQueueAttributes
-                  Resource: [!GetAtt TaskStore.Outputs.TableArn, !GetAtt TaskStore.Outputs.QueueArn]
+                  Resource:
+                    - !GetAtt TaskStore.Outputs.TableArn
+                    - !GetAtt TaskStore.Outputs.QueueArn
+                    - !GetAtt EventQueue.Outputs.QueueArn
                 - !Ref AWS::NoValue
 
   McpFunction:
@@ -483,6 +487,27 @@ Resources:
       FunctionResponseTypes: [ReportBatchItemFailures]
       ScalingConfig:
         MaximumConcurrency: !Ref WorkerConcurrency
+
+  # The endpoint's own function delivers events, each of which takes seconds at most.
+  EventSource:
+    Type: AWS::Lambda::EventSourceMapping
+    Condition: HasTasks
+    Properties:
+      FunctionName: !Ref McpFunction
+      EventSourceArn: !GetAtt EventQueue.Outputs.QueueArn
+      BatchSize: 10
+      FunctionResponseTypes: [ReportBatchItemFailures]
+      ScalingConfig:
+        MaximumConcurrency: !Ref WorkerConcurrency
+
+  EventQueue:
+    Type: AWS::Serverless::Application
+    Condition: HasTasks
+    Properties:
+      Location: infra/events.yaml
+      Parameters:
+        Name: !Ref AWS::StackName
+        AlarmTopicArn: !Ref AlarmTopic
 
   TaskStore:
     Type: AWS::Serverless::Application
@@ -727,6 +752,10 @@ Outputs:
   DataSecretId:
     Description: Users' connections cannot be read without this secret
     Value: !GetAtt LastingData.Outputs.SecretId
+  EventsQueueUrl:
+    Condition: HasTasks
+    Description: Another service emits an event by sending it here
+    Value: !GetAtt EventQueue.Outputs.QueueUrl
   SecretsPrefix:
     Description: ctx.secret("name") reads the secret with this before its name
     Value: !Sub ${AWS::StackName}/tools/

@@ -13,7 +13,11 @@ def blocks(page, language):
 
 
 def examples(page):
-    return [block for language in ("python", "toml", "html") for block in blocks(page, language)]
+    return [
+        block
+        for language in ("python", "toml", "html", "markdown")
+        for block in blocks(page, language)
+    ]
 
 
 def write_examples(page, root):
@@ -24,5 +28,5 @@ def write_examples(page, root):
         path = root / re.match(r"(?:#|<!--) (\S+)(?: -->)?\n", block)[1]
         path.parent.mkdir(exist_ok=True)
         with path.open("a") as file:
-            file.write(block)
+            file.write(block.partition("\n")[2] if path.suffix == ".md" else block)
     return root

@@ -49,6 +49,10 @@ class StoreContract:
             store.uncount(key)
         assert [store.count("back", 1, LATER) for _ in range(2)] == [True, False]
 
+    def test_messages_are_sent_together(self, store, receive):
+        store.send_all(["a", "b"])
+        assert {receive(), receive()} == {"a", "b"}
+
     def test_a_message_is_delivered(self, store, receive):
         store.send('{"task": "é"}')
         assert receive() == '{"task": "é"}'

@@ -31,8 +31,10 @@ if TYPE_CHECKING:
     from coldcall.core.questions.sampling import Sample as Sample
     from coldcall.core.schema.header import Header as Header
     from coldcall.features.connections.api import connection as connection
+    from coldcall.features.events.api import event as event
     from coldcall.features.mounts.api import mount as mount
     from coldcall.features.openapi.api import openapi as openapi
+    from coldcall.features.skills.api import skill as skill
 
 _HOMES = {
     "core.api.call": "Call",
@@ -49,8 +51,10 @@ _HOMES = {
     "core.questions.sampling": "Root Sample",
     "core.schema.header": "Header",
     "features.connections.api": "connection",
+    "features.events.api": "event",
     "features.mounts.api": "mount",
     "features.openapi.api": "openapi",
+    "features.skills.api": "skill",
 }
 
 if not TYPE_CHECKING:

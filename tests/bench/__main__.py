@@ -9,7 +9,7 @@ from collections import defaultdict
 from functools import cache, partial
 from pathlib import Path
 
-from bench import contenders, mounts, report, search
+from bench import contenders, fan_out, mounts, report, search
 from bench.network import KEY, Network, certify
 from coldcall import Caller
 from coldcall.core.clock.refreshing import Refreshing
@@ -137,7 +137,13 @@ def main():
     parser.add_argument("--quick", action="store_true", help="only the ratios to awslabs")
     parser.add_argument("--only", choices=MOUNTED, help="measure a mounted server instead")
     parser.add_argument("--search", type=Path, help="measure search instead, on this sample")
+    parser.add_argument("--events", action="store_true", help="measure a fan-out instead")
     options = parser.parse_args()
+
+    if options.events:
+        with tempfile.TemporaryDirectory() as scratch:
+            print(fan_out.table(Path(scratch)))
+        return
 
     if options.search:
         sample = json.loads(options.search.read_bytes())

@@ -51,6 +51,7 @@ def built(tmp_path_factory):
         (root / "tools" / path.name).write_bytes(path.read_bytes())
     shutil.copy(REPOSITORY / "tests/features/state/projects/keeper.py", root / "tools")
     shutil.copy(REPOSITORY / "tests/features/uploads/projects/inbox.py", root / "tools")
+    shutil.copy(REPOSITORY / "tests/features/events/projects/opening.py", root / "tools")
     (root / "tools/.env").write_text("SECRET=1")
     settings = (root / "pyproject.toml").read_text()
     (root / "pyproject.toml").write_text(settings.replace('"boto3>', '"humanize",\n"boto3>', 1))

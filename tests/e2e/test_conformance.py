@@ -6,6 +6,7 @@ import re
 
 import pytest
 from mcp import Client, StdioServerParameters, types
+from mcp.extensions.skills.client import SkillsClientExtension
 
 from support import MODERN, REPOSITORY, command, dev_server
 from toolchain import NODE_PROJECT, node, run
@@ -46,6 +47,23 @@ def test_the_suite_passes(url, tmp_path, revision, scenarios):
         url, f"{revision}.yaml", tmp_path, "--suite", "all", "--spec-version", revision
     )
     assert len(results) == scenarios
+
+
+@pytest.mark.parametrize("scenario", ["enumeration", "manifest", "directory"])
+def test_the_skills_scenarios_pass(url, tmp_path, scenario):
+    flags = "--scenario", f"sep-2640-skills-{scenario}"
+    [checks] = conformance(url, f"{MODERN}.yaml", tmp_path, *flags).values()
+    assert {check["status"] for check in checks} & {"SUCCESS", "FAILURE", "WARNING"} == {"SUCCESS"}
+
+
+def test_the_official_client_reads_a_skill(url):
+    async def read():
+        async with Client(url, extensions=[SkillsClientExtension()]) as client:
+            skills = client.extension(SkillsClientExtension)
+            [skill] = (await skills.list_skills()).skills
+            return await skills.read_file(skill, "examples/letter.md")
+
+    assert "We are sorry." in repr(asyncio.run(read()))
 
 
 async def fill_in(context, params):

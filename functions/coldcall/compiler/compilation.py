@@ -44,7 +44,7 @@ def compile_project(root: Path) -> Compiled:
     problems = source.problems + scanned.problems
     listed = hooks.listed(scanned, source.root, problems)
 
-    draft = Draft(settings, scanned.noted, problems)
+    draft = Draft(source.root, settings, scanned.noted, problems)
     draft.hooks = listed
     for found in scanned.found:
         for entry in () if found.declaration.role in HOOK_ROLES else _entries(found, problems):
@@ -117,5 +117,5 @@ def _capabilities(draft: Draft, has_hooks: bool) -> Json:
     }
     has_apps = any(entry.kind != "tools" and entry.name.startswith("ui://") for entry in entries)
     extensions: Json = ({APPS: {}} if has_apps else {}) | draft.extensions
-    capabilities: Json = {name: {} for name in used if used[name]}
+    capabilities: Json = {name: {} for name in used if used[name]} | draft.capabilities
     return capabilities | ({"extensions": extensions} if extensions else {})

@@ -2,6 +2,7 @@
 
 import importlib.util
 import pkgutil
+from pathlib import Path
 
 from coldcall import features
 from coldcall.compiler.problems import Problem
@@ -23,11 +24,14 @@ class Draft:
     """Its files are deployed beside the manifest."""
     _feature = ""
 
-    def __init__(self, settings: Settings, noted: list[Found], problems: list[Problem]) -> None:
-        self.settings, self.problems = settings, problems
+    def __init__(
+        self, root: Path, settings: Settings, noted: list[Found], problems: list[Problem]
+    ) -> None:
+        self.root, self.settings, self.problems = root, settings, problems
         self.entries: list[Entry] = []
         self.places: Places = {}
         self.hooks: list[Declared] = []
+        self.capabilities: Json = {}
         self.extensions: Json = {}
         self.data: Json = {}
         """What the features will find in `Manifest.data`."""

@@ -58,6 +58,12 @@ def files(root: Path) -> Iterator[Path]:
     return (found for found in _walk(root) if isinstance(found, Path))
 
 
+def is_of_a_skill(root: Path, path: Path) -> bool:
+    """Whether a folder between it and tools/ has a SKILL.md. Such a file is never imported."""
+    folders = path.relative_to(root / loading.PACKAGE).parents[:-1]
+    return any((root / loading.PACKAGE / folder / "SKILL.md").is_file() for folder in folders)
+
+
 def scan(root: Path, settings: Settings) -> Scan:
     result = Scan([], [], [], [], [])
     if not (root / loading.PACKAGE).is_dir():
@@ -74,6 +80,10 @@ def scan(root: Path, settings: Settings) -> Scan:
             continue
         parts = path.relative_to(root).with_suffix("").parts
         if path.suffix != ".py":
+            continue
+        if is_of_a_skill(root, path):
+            with contextlib.suppress(SyntaxError, ValueError):  # It is only text to serve.
+                trees[path] = ast.parse(path.read_bytes(), path)
             continue
         try:
             if any(part.startswith("_") for part in parts):

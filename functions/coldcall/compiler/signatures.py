@@ -30,7 +30,8 @@ _JSON_OWN = (str, int, float, bool, type(None), Any, list, dict)
 class Signature:
     """Gathers what is wrong in its report, so that one run reports all of it."""
 
-    def __init__(self, function: Callable[..., Any], report: Report) -> None:
+    def __init__(self, function: Callable[..., Any], report: Report, given: int = 0) -> None:
+        """The first parameters, as many as are `given`, are not a caller's."""
         self.report = report
         self.binding = Binding()
         self.context: str | None = None
@@ -48,6 +49,8 @@ class Signature:
                 "the module, and not only under TYPE_CHECKING."
             ) from None
         self._parameters = dict(inspect.signature(function).parameters)
+        self.given = {name: self._hints.get(name) for name in list(self._parameters)[:given]}
+        self._parameters = {n: p for n, p in self._parameters.items() if n not in self.given}
         self._hide_bound(function)
         for name, hint in self._hints.items():
             if name in self._parameters and Context in (hint, *get_args(hint)):

@@ -97,6 +97,8 @@ def _identity(declaration: Declaration) -> tuple[str, int]:
 def _problem(root: Path, path: Path, line: int, role: str, name: str) -> Problem:
     inside = path.is_relative_to(root / loading.PACKAGE)
     reason = "a name that starts with _ is not scanned" if inside else "only tools/ is scanned"
+    if inside and not any(part.startswith("_") for part in path.relative_to(root).parts):
+        reason = "a folder with a SKILL.md is not scanned"
     effect = "this hook never runs" if role in HOOK_ROLES else "this is not published"
     message = (
         f"{f'{role} {name}'.strip()}: {reason}, so {effect}. Declare it in a module that is scanned"

@@ -1,6 +1,7 @@
 """Puts the core together, with whatever the manifest says that features have wired in."""
 
 import os
+import time
 from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -85,6 +86,7 @@ class Application:
             resources=Resources(manifest, catalog),
             logger=self.telemetry.logger,
             report=report,
+            audit=self.audit,
             secrets=secrets,
             state_keys=_keys(env.state_secret_id, env.state_key),
             table=Table(store, _NO_TABLE, report),
@@ -119,7 +121,11 @@ class Application:
 
     def handle(self, event: Any, context: Any) -> Json:
         if self._services.table.exists and (messages := queue.read(event)):
-            failed = [m.id for m in messages if not self._deliver(m.body, context)]
+            tasks = [message for message in messages if message.is_task]
+            failed = [task.id for task in tasks if not self._deliver(task.body, context)]
+            if others := [message for message in messages if not message.is_task]:
+                end = time.monotonic() + seconds_left_in(context)
+                failed += self._services.part("messages")(others, request_id_of(context), end)
             return queue.reply(failed)
 
         exchange = Exchange(request_id_of(context), self._timeout, seconds_left_in(context))

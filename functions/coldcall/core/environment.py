@@ -68,4 +68,5 @@ class Environment:
         self.data_table = text("DATA_TABLE")
         self.data_key, self.data_secret_id = text("DATA_KEY"), text("DATA_SECRET_ID")
         self.bucket, self.files_url = text("BUCKET"), text("FILES_URL")
+        self.events_queue_url = text("EVENTS_QUEUE_URL")
         self.table, self.queue_url = text("TABLE"), text("QUEUE_URL")

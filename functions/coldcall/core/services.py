@@ -57,6 +57,7 @@ class Services(NamedTuple):
     logger: Callable[[], "Logger"]
     report: Callable[[str], None]
     """Logs the exception being handled, under a request's id."""
+    audit: Callable[[Exchange], None]
     secrets: Secrets
     state_keys: Refreshing[list[str]] | None
     table: Table

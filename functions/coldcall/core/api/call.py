@@ -7,7 +7,7 @@ from coldcall.core.schema import encoding
 class Call(NamedTuple):
     """One call of a tool, resource or prompt, as hooks and executors see it."""
 
-    kind: Literal["tool", "resource", "prompt"]
+    kind: Literal["tool", "resource", "prompt", "event"]
     name: str
     arguments: dict[str, Any]
     """Checked, and of their declared types. What a hook changes here, the function receives."""

@@ -19,9 +19,10 @@ from coldcall.core.schema.arguments import BadArguments
 if TYPE_CHECKING:
     from coldcall.core.calls.tracing import CallSpan
 
-_NOUNS: dict[Kind, Literal["tool", "resource", "prompt"]] = {
+_NOUNS: dict[Kind, Literal["tool", "resource", "prompt", "event"]] = {
     "tools": "tool",
     "prompts": "prompt",
+    "events": "event",
     "resources": "resource",
     "resourceTemplates": "resource",
 }

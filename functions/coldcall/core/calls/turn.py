@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable
-from typing import Any
+from typing import Any, ClassVar
 
 from coldcall.core.calls.scope import Scope
 from coldcall.core.protocol.exchange import Exchange
@@ -18,8 +18,12 @@ class Uncommitted(Exception):
 
 
 class Turn:
+    latest: ClassVar[Services | None] = None
+    """For what the project's code can do without a context, from any of its threads."""
+
     def __init__(self, request: Request | Exchange, services: Services) -> None:
         self.services, self._id = services, request.id
+        Turn.latest = services
         self.scope = Scope(request, services.logger)
         self.afterwards: list[Callable[[], object]] = []
 

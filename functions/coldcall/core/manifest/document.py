@@ -38,7 +38,7 @@ class Manifest:
                 f"The manifest has format {document.get('format')!r}, and this release of "
                 f"coldcall serves format {FORMAT}. Build it again."
             )
-        self._document = document
+        self._document: Json = {"events": {}} | document
         self._entries: dict[tuple[Kind, str], Entry] = {}
         self.settings = Settings(**document["settings"])
         self.capabilities: Json = document["capabilities"]

@@ -6,8 +6,8 @@ from typing import Literal, NamedTuple
 from coldcall.core.codec import Json
 from coldcall.core.manifest.targets import Target
 
-Kind = Literal["tools", "resources", "resourceTemplates", "prompts"]
-KINDS: tuple[Kind, ...] = ("tools", "resources", "resourceTemplates", "prompts")
+Kind = Literal["tools", "resources", "resourceTemplates", "prompts", "events"]
+KINDS: tuple[Kind, ...] = ("tools", "resources", "resourceTemplates", "prompts", "events")
 CLOSED = {"additionalProperties": False}
 TICKET = "coldcall_ticket"
 """The argument by which a caller who has not signed in claims an answer that was given by link."""
@@ -147,6 +147,7 @@ def with_ticket(tool: Json) -> Json:
 NAMED_BY = {
     "tools": "name",
     "prompts": "name",
+    "events": "name",
     "resources": "uri",
     "resourceTemplates": "uriTemplate",
 }

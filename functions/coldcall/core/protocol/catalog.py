@@ -140,12 +140,20 @@ class Catalog:
         return definition | stated | {"_meta": definition.get("_meta", {}) | stated}
 
 
-def _cursor(kind: Kind, last: str) -> str:
+def paged(request: Request, kind: str, items: Json, size: int) -> Json:
+    """A page of a list that is short or seldom asked for. `items` are by name."""
+    after = _read_cursor(kind, request.optional("cursor", str))
+    names = sorted(name for name in items if name > after)
+    more = {"nextCursor": _cursor(kind, names[size - 1])} if len(names) > size else {}
+    return {kind: [items[name] for name in names[:size]], **more}
+
+
+def _cursor(kind: str, last: str) -> str:
     """A position by name, which stays right when a deployment adds or removes entries."""
     return base64.urlsafe_b64encode(f"{kind}\n{last}\n".encode()).decode()
 
 
-def _read_cursor(kind: Kind, cursor: str) -> str:
+def _read_cursor(kind: str, cursor: str) -> str:
     if not cursor:
         return ""
     try:

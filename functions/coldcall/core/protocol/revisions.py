@@ -17,7 +17,7 @@ class Revision(NamedTuple):
     """Fields, content types, capabilities and kinds of question that came later."""
 
 
-_FROM_2026_07 = frozenset({"extensions"})
+_FROM_2026_07 = frozenset({"extensions", "events"})
 _FROM_2025_11 = _FROM_2026_07 | {"icons", "elicit_url"}
 _FROM_2025_06 = _FROM_2025_11 | {"title", "outputSchema", "_meta", "resource_link", "elicit"}
 _FROM_2025_03 = _FROM_2025_06 | {"annotations", "audio", "completions"}

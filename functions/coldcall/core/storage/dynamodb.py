@@ -6,6 +6,7 @@ item keeps the latest marks in w0, w1 and so on. A change that finds its own mar
 
 import os
 import time
+from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any, cast
 
@@ -58,6 +59,9 @@ class AwsStore:
         self._on_table("delete_item", Key=self._key(key))
 
     def keys(self, prefix: str) -> list[str]:
+        return list(self.each_key(prefix))
+
+    def each_key(self, prefix: str) -> Iterator[str]:
         start = self._key(prefix)
         query: Json = {
             "KeyConditionExpression": "pk = :pk AND begins_with(sk, :sk)",
@@ -65,15 +69,13 @@ class AwsStore:
             "ProjectionExpression": "pk, sk, expires",
             "ConsistentRead": True,
         }
-        items: list[Json] = []
         while True:
             page = self._on_table("query", **query)
-            items += page["Items"]
+            live = (item for item in page["Items"] if int(item["expires"]["N"]) > time.time())
+            yield from (f"{item['pk']['S']}/{item['sk']['S']}" for item in live)
             if "LastEvaluatedKey" not in page:
-                break
+                return
             query["ExclusiveStartKey"] = page["LastEvaluatedKey"]
-        live = (item for item in items if int(item["expires"]["N"]) > time.time())
-        return [f"{item['pk']['S']}/{item['sk']['S']}" for item in live]
 
     def count(self, key: str, limit: int, expires: int, cost: int = 1) -> bool:
         change = "expires = :expires ADD calls :cost"
@@ -90,6 +92,16 @@ class AwsStore:
 
     def send(self, message: str) -> None:
         _call("sqs", "send_message", QueueUrl=self._queue_url, MessageBody=message)
+
+    def send_all(self, messages: list[str], delay: int = 0) -> None:
+        entries = [
+            {"Id": str(number), "MessageBody": body, "DelaySeconds": delay}
+            for number, body in enumerate(messages)
+        ]
+        if _call("sqs", "send_message_batch", QueueUrl=self._queue_url, Entries=entries).get(
+            "Failed"
+        ):
+            raise StoreError("sqs took only some of the messages")
 
     def _once(self, key: str, change: str, condition: str, values: Json, **more: Any) -> bool:
         """Whether the change has been made, by this request or by an earlier sending of it."""

@@ -44,6 +44,9 @@ class Store(Protocol):
     def keys(self, prefix: str) -> list[str]:
         """In the table that lasts, those that start so. The prefix goes past the slash."""
 
+    def each_key(self, prefix: str) -> Iterator[str]:
+        """The same, a page at a time."""
+
     def count(self, key: str, limit: int, expires: int, cost: int = 1) -> bool:
         """Add `cost`, which is at most `limit`, unless that would pass it. It is atomic."""
 
@@ -52,6 +55,9 @@ class Store(Protocol):
 
     def send(self, message: str) -> None:
         """Have a worker receive this at least once."""
+
+    def send_all(self, messages: list[str], delay: int = 0) -> None:
+        """The same for up to ten, after some seconds."""
 
 
 def thrice(step: Callable[[], Any]) -> Any:

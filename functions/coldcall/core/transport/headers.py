@@ -13,12 +13,20 @@ from typing import Any
 from coldcall.core.codec import Json
 from coldcall.core.manifest.entries import Entry
 from coldcall.core.protocol.errors import HeaderMismatch, excerpt
-from coldcall.core.protocol.messages import VERSION, JsonRpcMessage
+from coldcall.core.protocol.messages import (
+    CAPABILITIES,
+    EVENTS,
+    VERSION,
+    JsonRpcMessage,
+    extensions,
+)
 
 NAMED_BY = {
     "tools/call": "name",
     "prompts/get": "name",
     "resources/read": "uri",
+    "events/subscribe": "name",
+    "events/unsubscribe": "name",
     "tasks/get": "taskId",
     "tasks/update": "taskId",
     "tasks/cancel": "taskId",
@@ -32,6 +40,10 @@ def check_message(headers: Mapping[str, str], message: JsonRpcMessage) -> None:
         raise _mismatch("MCP-Protocol-Version", sent)
     if (sent := headers.get("mcp-method")) != message.method:
         raise _mismatch("Mcp-Method", sent)
+    # The draft of events, which ChatGPT speaks, did not have that header.
+    is_excused = message.method.startswith("events/") and "mcp-name" not in headers
+    if is_excused and EVENTS not in extensions(message.meta.get(CAPABILITIES)):
+        return
     if message.method in NAMED_BY:
         _compare(headers, "Mcp-Name", message.params.get(NAMED_BY[message.method]))
 

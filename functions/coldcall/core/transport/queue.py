@@ -1,5 +1,6 @@
-"""SQS's events, by which tasks reach the worker."""
+"""SQS's events, by which tasks and other messages reach a function."""
 
+import re
 from typing import Any, NamedTuple
 
 from coldcall.core.codec import Json
@@ -8,6 +9,10 @@ from coldcall.core.codec import Json
 class QueueMessage(NamedTuple):
     id: str
     body: str
+
+    @property
+    def is_task(self) -> bool:
+        return re.match(r'\{\s*"task"', self.body) is not None
 
 
 def read(event: Any) -> list[QueueMessage]:

@@ -15,9 +15,11 @@ from coldcall.core import codec
 from coldcall.core.clock.refreshing import Refreshing
 from coldcall.core.codec import Json
 from coldcall.core.protocol.errors import InvalidParams
+from coldcall.core.protocol.request import Caller
 from coldcall.core.questions.replay import digest
 from coldcall.core.questions.sealing import Seal
 from coldcall.core.storage.table import Store
+from coldcall.features.login import owned
 
 FORMAT = 1
 CODE_SECONDS = 60
@@ -112,6 +114,14 @@ class Grants:
 
     def _seal(self, key: str) -> Seal:
         return Seal(self._keys, [key], None, self._deadline)
+
+
+def has_ended(store: Store, caller: Caller) -> bool:
+    """Whether what gave a caller one of the endpoint's tokens is gone."""
+    if sid := caller.claims.get("sid"):
+        return store.read(_key(digest(caller.subject), sid)) is None
+    id = caller.client_id or ""
+    return bool(owned.ID.fullmatch(id)) and owned.read(store, id) is None
 
 
 def end_all(store: Store, subject: str) -> int:

@@ -10,6 +10,7 @@ from coldcall.compiler import project, scan
 from coldcall.compiler.problems import BuildError, Problem
 from coldcall.core.manifest.document import Manifest
 from coldcall.features.search.build import embedding
+from coldcall.features.skills.target import SkillFile
 from coldcall.tooling.build import cache, dependencies, exclusions, interpreter, stack, trimming
 
 MANIFEST = "manifest.json"
@@ -54,7 +55,12 @@ def build(root: Path, manifest: Manifest, out: Path, target: stack.Platform) -> 
         trimming.apply(folder, source, manifest)
         for origin in folder.glob("*.dist-info/direct_url.json"):
             origin.unlink()  # It has a path of this machine, or a URL that may hold a token.
-        interpreter.compile_bytecode(target, folder, kept, "tools")
+        has_skills = any(folder.glob("tools/*/**/SKILL.md"))  # Their scripts need not compile.
+        interpreter.compile_bytecode(target, folder, kept, "tools", strict=not has_skills)
+        for entry in manifest.entries("resources"):
+            if isinstance(entry.target, SkillFile) and not (folder / entry.target.path).exists():
+                cause = "`exclude` leaves this out of its skill. Move it out of the skill's folder."
+                raise BuildError(Problem(entry.target.path, 0, cause))
         size = _checked_size(folder, warnings)
         _move(folder, out)
     return Built(size, warnings)

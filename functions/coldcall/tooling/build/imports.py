@@ -14,7 +14,7 @@ def of_tools(root: Path, *, guarded: bool) -> Places:
     """`guarded` includes the imports inside an `if` or a `try`."""
     found: Places = {}
     for path in scan.files(root):
-        if path.suffix == ".py":
+        if path.suffix == ".py" and not scan.is_of_a_skill(root, path):
             file = path.relative_to(root).as_posix()
             for name, line in named(ast.parse(path.read_bytes()), file, guarded=guarded):
                 found.setdefault(name, (file, line))

@@ -143,8 +143,9 @@ def check(
     needy = [
         e.name
         for e in manifest.entries("tools")
-        if e.policy.background or e.policy.rate_limit or e.policy.confirm
+        if e.policy.background or e.policy.rate_limit or e.policy.confirm or e.traits.files
     ]
+    needy += [f"the event {entry.name}" for entry in manifest.entries("events")]
     needy += [f"the connection {name}" for name in manifest.data.get("connections", ())]
     return problems + [
         Problem(

@@ -33,6 +33,10 @@ def problems(root: Path, compiled: Compiled) -> list[Problem]:
         for message in _of_tool(entry)
     ]
     found += [Problem(project.FILE, 0, *about) for about in _of_server(manifest.settings)]
+    for uri in manifest.data.get("skills", ()):
+        if (skill := manifest.get("resources", uri)) and skill.policy.access.groups:
+            message = f"{uri}: ChatGPT copies a skill when it is submitted, for users of any group."
+            found.append(Problem(*compiled.places["resources", uri], message, fatal=False))
     configured = stack.deployments(root) if (root / stack.TEMPLATE).exists() else {}
     if configured and all(given.get("Auth") == "key" for given in configured.values()):
         message = "both directories take OAuth or no sign-in, and not Auth=key. Use Auth=login."

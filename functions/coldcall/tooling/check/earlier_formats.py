@@ -15,7 +15,7 @@ def read(document: Json) -> Manifest:
     if (number := document.get("format")) not in range(1, FORMAT):
         return Manifest(document)
     entry = _of_format_1 if number == 1 else _of_format_2
-    entries = [entry(kind, stored) for kind in KINDS for stored in document[kind].values()]
+    entries = [entry(kind, stored) for kind in KINDS for stored in document.get(kind, {}).values()]
     settings = Settings(**{"ask_by_link": False, "filter_results": False} | document["settings"])
     hooks = [Declared(*hook) for hook in document["hooks"]]
     return Manifest.of(settings, entries, hooks, document["capabilities"])

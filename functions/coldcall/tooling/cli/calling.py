@@ -151,6 +151,10 @@ class _ProjectClient(Client):
         """An account that was connected under `coldcall dev` is connected here too."""
         return LocalStore(root / FOLDER)
 
+    def _outbox(self, root: Path) -> object:
+        """`coldcall dev` delivers from there."""
+        return LocalStore(root / FOLDER)
+
     def _links(self, root: Path) -> str:
         """Nothing is left running to serve a shared file, so its link is to the file itself."""
         return f"{(root / FOLDER / 'files').as_uri()}/"

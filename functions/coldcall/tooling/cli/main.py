@@ -141,6 +141,15 @@ def _parser() -> argparse.ArgumentParser:
     event.add_argument("--revision", default=LATEST.name, choices=REVISIONS)
     event.add_argument("--out", metavar="FILE", help="write to FILE")
 
+    emit = command(
+        "emit", "emitting.emit", "send an event to the subscribers of dev, or of a stack"
+    )
+    emit.add_argument("name", metavar="NAME")
+    emit.add_argument("--json", required=True, metavar="DATA", help="its value; - reads input")
+    emit.add_argument("--id", help="by which receivers know it; default: a random one")
+    emit.add_argument("--to", metavar="SUBJECT", help="only this user's subscriptions")
+    _add_stack_name(emit)
+
     connect = command("connect", "connect.connect", "print settings to paste into clients")
     connect.add_argument("url", nargs="?", metavar="URL", help="default: the stack's")
     connect.add_argument("--client", choices=_CLIENTS, help="only this one")

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from coldcall.core.questions.replay import digest
 from coldcall.core.storage.dynamodb import AwsStore
+from coldcall.features.events import subscriptions
 from coldcall.features.login import grants
 from coldcall.features.tasks import standing
 from coldcall.tooling.cli import deployed, lines, stacks, users
@@ -115,6 +116,7 @@ def _locate(options: Namespace) -> tuple[str, Callable[[], list[Holding]], Calla
                 data = AwsStore(table, None) if table else LocalStore(Path(FOLDER))
                 standing.end_tasks(data, subject, options.tenant or "")
                 grants.end_all(data, subject)
+                subscriptions.end_all(data, subject)
 
     return subject, search, end_tasks
 

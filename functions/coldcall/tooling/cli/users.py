@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from coldcall.core.aws import clients
 from coldcall.core.codec import Json
 from coldcall.core.storage.dynamodb import AwsStore
+from coldcall.features.events import subscriptions
 from coldcall.features.login import grants
 from coldcall.features.tasks import standing
 from coldcall.tooling.cli import deployed, lines, stacks
@@ -60,6 +61,7 @@ class UserPool:
             with deployed.asking("end the user's sign-ins and background tasks"):
                 standing.end_tasks(AwsStore(table, None), user.subject)
                 grants.end_all(AwsStore(table, None), user.subject)
+                subscriptions.end_all(AwsStore(table, None), user.subject)
 
     def ask(self, operation: str, *, unless: str = "", **arguments: Any) -> Json:
         """Empty if Cognito refuses with the code `unless`."""

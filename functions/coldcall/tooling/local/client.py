@@ -20,23 +20,24 @@ from coldcall.core.instances.keeping import NAMES, replaced
 from coldcall.core.protocol import messages, revisions
 from coldcall.core.protocol.errors import ProtocolError
 from coldcall.core.protocol.request import Caller
-from coldcall.core.questions.consent import is_yes_or_no
-from coldcall.core.questions.elicitation import Answer
 from coldcall.core.schema import encoding
 from coldcall.core.secrets import variable_for
 from coldcall.core.transport import event_stream
 from coldcall.features.connections.accounts import Accounts
+from coldcall.features.events import emitting
 from coldcall.features.tasks.target import POLLING_TOOL
 from coldcall.tooling.build import virtualenv
 from coldcall.tooling.local import envfile, events, setup
+from coldcall.tooling.local.answers import response, scripted
 from coldcall.tooling.local.attaching import attached
 from coldcall.tooling.local.sqlite import LocalStore
+from coldcall.tooling.local.subscribers import Post, Subscriber
 
 _CAPABILITIES: Json = {
     "elicitation": {"form": {}, "url": {}},
     "sampling": {},
     "roots": {},
-    "extensions": {messages.TASKS: {}},
+    "extensions": {messages.TASKS: {}, messages.EVENTS: {}},
 }
 
 
@@ -93,11 +94,12 @@ class Client:
         if token is not None and (caller or len(token.split()) != 1):
             raise ValueError("Give token as the key alone, with no Bearer before it and no caller")
         self.token = token
+        self._post = Post()
         self.questions: list[Json] = []
         self.notifications: list[Json] = []
         self._instances = instances or {}
         self._revision = revisions.REVISIONS[revision]
-        self._answers = answers if callable(answers) else _scripted(answers)
+        self._answers = answers if callable(answers) else scripted(answers)
         self._raise_errors = raise_errors
 
         folder = Path(root or _nearest_project()).resolve()
@@ -129,7 +131,11 @@ class Client:
             self._gate,
             self._store,
             self._data(folder),
-            {"accounts": partial(Accounts, given=connections)},
+            {
+                "accounts": partial(Accounts, given=connections),
+                "outbox": lambda _: self._outbox(folder),
+                "webhooks": lambda _: self._post,
+            },
             attended=True,
         )
 
@@ -149,6 +155,9 @@ class Client:
 
     def _data(self, root: Path) -> LocalStore:
         return self._store
+
+    def _outbox(self, root: Path) -> object:
+        return self._post
 
     def _links(self, root: Path) -> str:
         return ""
@@ -191,6 +200,25 @@ class Client:
         return list(
             self.request("prompts/get", {"name": prompt, "arguments": arguments})["messages"]
         )
+
+    def subscribe(self, event: str, /, **arguments: Any) -> Subscriber:
+        """As the present caller. Its `deliveries` are what it has been sent."""
+        self._deliver_events()  # Those that came earlier are not for it.
+        delivery = self._post.address(subscriber := Subscriber(self._deliver_events))
+        self.request(
+            "events/subscribe", {"name": event, "arguments": arguments, "delivery": delivery}
+        )
+        return subscriber
+
+    def emit(self, event: str, data: Any, /, id: str | None = None, to: str | None = None) -> None:
+        """As another service would."""
+        if not self._manifest.get("events", event):
+            raise ValueError(f"There is no event {event!r}")
+        self._post.send_all([emitting.message(event, encoding.plain(data), id, to)])
+
+    def _deliver_events(self) -> None:
+        while self._post.waiting:
+            self._handle(events.queue_event(os.urandom(8).hex(), self._post.waiting.popleft()))
 
     def request(self, method: str, params: Mapping[str, Any] | None = None) -> Json:
         """Any request's result. Raises `ProtocolError` for a JSON-RPC error, or `Refused`."""
@@ -252,7 +280,7 @@ class Client:
         responses = {}
         for key, question in asked["inputRequests"].items():
             self.questions.append(question)
-            responses[key] = encoding.plain(_response(question, self._answers(question)))
+            responses[key] = encoding.plain(response(question, self._answers(question)))
         return responses
 
 
@@ -268,50 +296,6 @@ def _outside_any_event_loop() -> Iterator[None]:
         asyncio._set_running_loop(None)
         restore.callback(asyncio._set_running_loop, loop)
         yield
-
-
-def _scripted(answers: Iterable[Any]) -> Callable[[Json], Any]:
-    if isinstance(answers, str | Mapping):
-        raise TypeError(f"Give the answers as a list, as in answers=[{answers!r}]")
-    script = iter(answers)
-
-    def next_answer(question: Json) -> Any:
-        for answer in script:
-            return answer
-        raise AssertionError(f"No answer is left for {question}")
-
-    return next_answer
-
-
-def _response(question: Json, answer: Any) -> Json:
-    def misfit(wanted: str) -> TypeError:
-        asked = question["params"].get("message", question["method"])
-        return TypeError(f"The answer to {asked!r} must be {wanted}, and not {answer!r}")
-
-    if question["method"] == "roots/list":
-        if isinstance(answer, str) or not isinstance(answer, Iterable):
-            raise misfit("a list of URIs")
-        return {"roots": [{"uri": uri} for uri in answer]}
-    if question["method"] == "sampling/createMessage":
-        if not isinstance(answer, str):
-            raise misfit("a string")
-        content = {"type": "text", "text": answer}
-        return {"role": "assistant", "model": "scripted", "content": content}
-    value = answer
-    if isinstance(answer, Answer):
-        if answer.action != "accept":
-            return {"action": answer.action}
-        value = {} if answer.value is None else answer.value
-    fields = question["params"].get("requestedSchema", {}).get("properties", {})
-    value, yes_or_no = encoding.plain(value), is_yes_or_no(question["params"])
-    if isinstance(value, bool) and not (fields and yes_or_no):
-        return {"action": "accept", "content": {}} if value else {"action": "decline"}
-    if len(fields) == 1 and not isinstance(value, dict):
-        value = dict.fromkeys(fields, value)
-    fits = isinstance(value, dict) and value.keys() <= fields.keys()
-    if not fits or (yes_or_no and not all(isinstance(said, bool) for said in value.values())):
-        raise misfit("True or False" if yes_or_no else f"a dict of {', '.join(fields)}")
-    return {"action": "accept", "content": value}
 
 
 def _error(error: Json) -> ProtocolError:

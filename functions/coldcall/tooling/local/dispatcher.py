@@ -1,6 +1,7 @@
 """Hands queued tasks to worker processes, as Lambda's event source mapping does."""
 
 import threading
+from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 from typing import Protocol
@@ -17,6 +18,7 @@ from coldcall.tooling.local.sqlite import FOLDER, LocalStore
 _POLL_SECONDS = 0.1
 _RETRY_SECONDS = 5
 _REPAIR_SECONDS = 1
+_MOST_FAILURES = 5
 
 
 class Loaded(Protocol):
@@ -40,6 +42,7 @@ class Dispatcher:
         self._project = project
         self._store = LocalStore(project.root / FOLDER)
         self._deliveries: list[threading.Thread] = []
+        self._failures = Counter[int]()
         self._stopped = threading.Event()
         self._poller = threading.Thread(target=self._poll, daemon=True)
         self._poller.start()
@@ -78,8 +81,8 @@ class Dispatcher:
 
     def _attempt(self, id: int, body: str) -> float | None:
         """The seconds until the message must come round again, or None if it is done with."""
-        records, task_id = Records(self._store), codec.loads(body.encode())["task"]
-        version, task = self._project.current(), records.change(task_id)
+        records, task_id = Records(self._store), codec.loads(body.encode()).get("task")
+        version, task = self._project.current(), task_id and records.change(task_id)
         if task and task.state == "queued" and self._project.awaits_repair(task.tool):
             return _REPAIR_SECONDS
         try:
@@ -89,7 +92,12 @@ class Dispatcher:
                 event = events.queue_event(str(id), body)
                 reply = worker.run("invoke", event, WORKER_SECONDS, seconds=WORKER_SECONDS)
         except WorkerLost:
+            if not task_id:
+                return _RETRY_SECONDS
             # Lambda can only wait for the lease to run out. Here the death is seen at once.
             records.change(task_id, lambda t: t.lost() if t.state == "running" else t)
             return 0
-        return None if reply.get("batchItemFailures") == [] else _RETRY_SECONDS
+        if reply.get("batchItemFailures") == []:
+            return None
+        self._failures[id] += not task_id  # An event is given up, where SQS has its dead letters.
+        return None if self._failures[id] >= _MOST_FAILURES else _RETRY_SECONDS

@@ -63,7 +63,9 @@ def mcp_request(
     if revision.modern:
         meta = meta | {messages.VERSION: revision.name, messages.CAPABILITIES: capabilities}
         entry = (
-            manifest.get("tools", params["name"]) if manifest and method == "tools/call" else None
+            manifest.get("events" if method.startswith("events/") else "tools", params["name"])
+            if manifest and method == "tools/call"
+            else None
         )
         headers |= for_message(messages.JsonRpcMessage(1, method, params, meta), entry)
     body = {

@@ -63,6 +63,7 @@ def application(
         stand_ins={
             "shelf": partial(_folder, data.folder),
             "inbox": partial(_inbox, data.folder),
+            "outbox": lambda services: store,
             **(stand_ins or {}),
         },
         data_keys=Refreshing(lambda: [data.key()]),

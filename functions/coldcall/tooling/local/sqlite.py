@@ -3,6 +3,7 @@
 import os
 import sqlite3
 import time
+from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -48,9 +49,16 @@ class LocalStore:
         self._run("DELETE FROM items WHERE key = ?", key)
 
     def keys(self, prefix: str) -> list[str]:
-        sql = "SELECT key FROM items WHERE key >= ? AND key < ? AND expires > ?"
-        rows = self._run(sql, prefix, prefix.partition("/")[0] + "0", time.time())  # 0 follows /.
-        return [key for (key,) in rows if key.startswith(prefix)]
+        return list(self.each_key(prefix))
+
+    def each_key(self, prefix: str) -> Iterator[str]:
+        sql = (
+            "SELECT key FROM items WHERE key >= ? AND key < ? AND expires > ? ORDER BY 1 LIMIT 1000"
+        )
+        start = prefix
+        while rows := self._run(sql, start, prefix + chr(0x10FFFF), time.time()):
+            yield from (key for (key,) in rows)
+            start = rows[-1][0] + "\x01"
 
     def count(self, key: str, limit: int, expires: int, cost: int = 1) -> bool:
         sql = """INSERT INTO items VALUES (?, '', ?, ?) ON CONFLICT
@@ -62,6 +70,12 @@ class LocalStore:
 
     def send(self, message: str) -> None:
         self._run("INSERT INTO queue (body, visible) VALUES (?, 0)", message)
+
+    def send_all(self, messages: list[str], delay: int = 0) -> None:
+        for message in messages:
+            self._run(
+                "INSERT INTO queue (body, visible) VALUES (?, ?)", message, time.time() + delay
+            )
 
     def receive(self, hide_seconds: float) -> tuple[int, str] | None:
         """As in SQS, the message comes back unless it is finished in time."""

@@ -4,15 +4,15 @@ import json
 import re
 from collections import Counter
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any
 
 import yaml
 
 from coldcall.compiler import options
 from coldcall.compiler.problems import Unusable
+from coldcall.compiler.yaml_12 import Yaml12Loader
 from coldcall.core.codec import Json
 
-_TAG = "tag:yaml.org,2002:"
 # The parser's own message names none of these.
 _LIKELY_CAUSES = {
     rb"(?m)^ *\t": "starts with a tab, so indent with spaces alone",
@@ -21,35 +21,9 @@ _LIKELY_CAUSES = {
 }
 
 
-class _Loader(yaml.CSafeLoader):
-    """YAML 1.2, as OpenAPI demands. In 1.1, NO is false, 12:30 is 750 and 2030-01-31 is a date."""
+class _Loader(Yaml12Loader):
+    pass
 
-    yaml_implicit_resolvers: ClassVar[Any] = {}  # type: ignore[misc]
-
-    def flatten_mapping(self, node: yaml.MappingNode) -> None:
-        if hasattr(node, "is_flat"):  # By now it may hold a merged key and the one that overrides.
-            return
-        seen = set()
-        for key, _ in node.value:
-            if key.value in seen:
-                raise yaml.MarkedYAMLError(
-                    problem=f"{key.value!r} is there twice", problem_mark=key.start_mark
-                )
-            seen.add(key.value)
-            if key.tag != f"{_TAG}merge":
-                key.tag = f"{_TAG}str"
-        super().flatten_mapping(node)
-        vars(node)["is_flat"] = True
-
-
-for _kind, _pattern in {
-    "null": "~|null|Null|NULL|",
-    "bool": "true|True|TRUE|false|False|FALSE",
-    "int": "-?(0|[1-9][0-9]*)",
-    "float": r"[-+]?([0-9]+\.[0-9]*|\.[0-9]+|[0-9]+(?=[eE]))([eE][-+]?[0-9]+)?",
-    "merge": "<<",
-}.items():
-    _Loader.add_implicit_resolver(_TAG + _kind, re.compile(f"^({_pattern})$"), None)
 
 # A document for API Gateway often has these of CloudFormation's in its integrations.
 for _function in "Ref", "Sub", "GetAtt", "Join", "If", "ImportValue", "FindInMap", "Select":

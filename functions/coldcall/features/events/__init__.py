@@ -1,0 +1,1 @@
+"""Events, which reach their subscribers by webhook (SEP-3415)."""

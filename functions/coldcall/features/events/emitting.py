@@ -1,0 +1,65 @@
+"""Puts an event on the queue.
+
+Format 1 of that message is what any service may send: {"event", "data", and perhaps "id", "to",
+"timestamp"}.
+"""
+
+import os
+import re
+from datetime import UTC, datetime
+from typing import Any
+
+from coldcall.core import codec
+from coldcall.core.calls.executor import executor_for
+from coldcall.core.calls.turn import Turn
+from coldcall.core.codec import Json
+from coldcall.core.protocol.errors import ToolError
+from coldcall.core.schema import encoding
+from coldcall.core.services import Services
+from coldcall.core.storage.dynamodb import AwsStore
+from coldcall.core.storage.table import Store, thrice
+
+MAX_BYTES = 256 * 1024
+
+_ID = re.compile(r"[!-~]{1,200}")
+
+
+def outbox(services: Services) -> Store:
+    if not services.environment.events_queue_url:
+        raise ToolError("This needs the stack's queue of events. Deploy with Tasks=true.")
+    return AwsStore("", services.environment.events_queue_url)
+
+
+def emit(name: str, value: object, id: str | None, to: str | None) -> None:
+    services = Turn.latest
+    if not (services and (entry := services.manifest.get("events", name))):
+        raise RuntimeError(f"{name}.emit is for a tool. In a test, use the client's emit")
+    data = encoding.plain(value)
+    executor: Any = executor_for(entry, services)
+    executor.convert(data)  # What no subscriber could be given must fail here, where it is seen.
+    body = message(name, data, id, to)
+    thrice(lambda: services.part("outbox").send_all([body]))
+
+
+def message(name: str, data: Any, id: str | None, to: str | None) -> str:
+    fields = {"event": name, "data": data, "id": id or os.urandom(16).hex(), "to": to}
+    body = codec.dumps(checked(fields | {"timestamp": in_utc()}))
+    if len(body) > MAX_BYTES:
+        raise ValueError(f"An event can take {MAX_BYTES:,} bytes. Emit an id, and not the whole")
+    return body.decode()
+
+
+def checked(fields: Any) -> Json:
+    match fields:
+        case {"event": str(), "data": _, "id": str(id)} if _ID.fullmatch(id):
+            if isinstance(fields.get("to"), str | None):
+                return dict(fields)
+    raise ValueError(
+        "An event needs its name and data. Its id is 1 to 200 ASCII characters with no space, and "
+        "`to` is a subject"
+    )
+
+
+def in_utc(seconds: float | None = None) -> str:
+    moment = datetime.now(UTC) if seconds is None else datetime.fromtimestamp(seconds, UTC)
+    return moment.isoformat(timespec="milliseconds").replace("+00:00", "Z")

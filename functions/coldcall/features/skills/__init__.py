@@ -1,0 +1,1 @@
+"""Agent Skills, served as resources (SEP-2640)."""

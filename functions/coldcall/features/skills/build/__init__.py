@@ -1,0 +1,1 @@
+"""From a skill's folder to its entries."""

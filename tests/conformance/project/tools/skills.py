@@ -1,0 +1,3 @@
+from coldcall import skill
+
+skill("refunds")
