@@ -7,6 +7,7 @@ from collections import Counter
 import pytest
 
 from coldcall.core.services import resolve
+from coldcall.tooling.build.artifact import _NOT_DEPLOYED
 from support import REPOSITORY
 
 PACKAGE = REPOSITORY / "functions" / "coldcall"
@@ -77,3 +78,21 @@ def test_all_that_the_features_wire_in_exists(serve):
         *(w[0] for w in (*wiring.methods.values(), *wiring.paths.values())),
     ]
     assert len(wired) > 10 and all(callable(resolve(reference)) for reference in wired)
+
+
+def test_what_is_deployed_loads_nothing_that_is_not():
+    def is_deployed(module):
+        path = PACKAGE.joinpath(*module.split(".")).with_suffix(".py")
+        places = [path, *path.parents[: module.count(".")]]
+        return not any(place.match(pattern) for place in places for pattern in _NOT_DEPLOYED)
+
+    for module in filter(is_deployed, TREES):
+        loaded = on_loading(PACKAGE.joinpath(*module.split(".")).with_suffix(".py"))
+        assert [name for name in loaded if name in TREES and not is_deployed(name)] == [], module
+
+
+def on_loading(path):
+    for node in ast.parse(path.read_text()).body:
+        if isinstance(node, ast.ImportFrom):
+            names = [node.module, *(f"{node.module}.{alias.name}" for alias in node.names)]
+            yield from (name.removeprefix("coldcall.") for name in names)

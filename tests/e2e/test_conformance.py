@@ -63,7 +63,7 @@ def test_the_official_client_reads_a_skill(url):
             [skill] = (await skills.list_skills()).skills
             return await skills.read_file(skill, "examples/letter.md")
 
-    assert "We are sorry." in repr(asyncio.run(read()))
+    assert asyncio.run(read()).text == "We are sorry.\n"
 
 
 async def fill_in(context, params):

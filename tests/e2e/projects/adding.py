@@ -3,7 +3,7 @@ from typing import Annotated
 from coldcall import Header, tool
 
 
-@tool(scopes=["read"])
+@tool(scopes=["read"], groups="*")
 def add(a: int, b: Annotated[int, Header("B")] = 1) -> int:
     """Add two numbers.
 

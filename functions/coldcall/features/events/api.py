@@ -1,10 +1,14 @@
 """What an author declares, and emits."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
-from typing import Any, Concatenate, Generic, TypeVar, Unpack, overload
+from typing import TYPE_CHECKING, Any, Concatenate, Generic, TypeVar, Unpack, overload
 
 from coldcall.core.api.declarations import declare
-from coldcall.core.api.options import Options
+
+if TYPE_CHECKING:
+    from coldcall.core.api.options import Options
 
 T = TypeVar("T")
 

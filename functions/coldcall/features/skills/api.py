@@ -1,7 +1,11 @@
-from typing import Unpack
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Unpack
 
 from coldcall.core.api.declarations import declare
-from coldcall.core.api.options import AccessOptions
+
+if TYPE_CHECKING:
+    from coldcall.core.api.options import AccessOptions
 
 
 def skill(folder: str, /, **options: Unpack[AccessOptions]) -> None:
