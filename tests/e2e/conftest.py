@@ -160,4 +160,8 @@ class Emulator:
         for page in self.client("secretsmanager").get_paginator("list_secrets").paginate():
             for secret in page["SecretList"]:
                 document = document.replace(f'"{secret["Name"]}"', f'"{secret["ARN"]}"')
+        # On AWS, the right to send a message is also the right to send a batch.
+        document = document.replace(
+            '"sqs:SendMessage"', '"sqs:SendMessage", "sqs:SendMessageBatch"'
+        )
         iam.put_role_policy(**policy, PolicyDocument=document)

@@ -5,6 +5,7 @@ import json
 import os
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from urllib.parse import urlencode
 
 import pytest
 import urllib3
@@ -30,7 +31,7 @@ def digest_of_the_upload(server):
 @pytest.fixture
 def browser(keyed_stack):
     browser = Browser(keyed_stack)
-    browser.request("POST", "/pages/", f"coldcall.secret={keyed_stack.token}")
+    browser.request("POST", "/pages/", urlencode({"coldcall.secret": keyed_stack.token}))
     return browser
 
 

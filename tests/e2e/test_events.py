@@ -33,7 +33,8 @@ def test_a_tool_the_command_line_and_eventbridge_reach_a_subscriber(aws, built, 
         receiver.status["/flaky"] = lambda: (204 if len(receiver.received) > 2 else 503, b"")
         for path in "/a", "/flaky":
             assert receiver.subscribe(server, path).result["id"]
-        server.call("open_ticket", {"title": "tool"})
+        reply = server.call("open_ticket", {"title": "tool"})
+        assert not reply.result.get("isError"), reply.body
         eventually(lambda: receiver.titles().count(("/flaky", "tool")) == 2, 60)
         receiver.subscribe(server, "/flaky", "unsubscribe")
 

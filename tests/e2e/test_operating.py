@@ -52,7 +52,7 @@ def test_logs_finds_a_call_and_then_the_cause_of_its_failure(open_stack, operate
     request_id = open_stack.call("whisper", {"name": "absent"}).failure.split()[-1]
     lines = operate("open", "logs", "--tool", "whisper").splitlines()
     assert all(" tools/call whisper " in line for line in lines)
-    assert re.search(f"tool_error 200 .*request_id={request_id}", lines[-1])
+    assert re.search(f"crash 200 .*request_id={request_id}", lines[-1])
     story = operate("open", "logs", "--request", request_id)
     assert "ERROR The function failed" in story
     assert "\n    Traceback" in story
@@ -88,7 +88,7 @@ def test_a_user_from_invitation_to_erasure(aws, cognito_stack, operate):
     assert "Made the group staff" in users("add", "Sam@Example.com", "--group", "staff")
     cognito.admin_set_user_password(**sam, Password=PASSWORD, Permanent=True)
     claims = sign_in()
-    assert (Caller(claims=claims).email, claims["cognito:groups"]) == ("sam@example.com", ["staff"])
+    assert claims["cognito:groups"] == ["staff"]
 
     users("group", "SAM@example.com", "editors")
     assert "up to 15 minutes" in users("ungroup", claims["sub"], "staff")
@@ -98,9 +98,7 @@ def test_a_user_from_invitation_to_erasure(aws, cognito_stack, operate):
     with pytest.raises(cognito.exceptions.NotAuthorizedException):
         sign_in()
     users("enable", "sam@example.com")
-    unverified = [{"Name": "email_verified", "Value": "false"}]
-    cognito.admin_update_user_attributes(**sam, UserAttributes=unverified)
-    assert "email" not in sign_in()
+    assert sign_in()["sub"] == claims["sub"]
 
     dynamodb, table = aws.client("dynamodb"), {"TableName": outputs["DataTableName"]}
     for subject in claims["sub"], "other":

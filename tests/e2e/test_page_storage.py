@@ -1,6 +1,7 @@
 """Links and connections in the deployed stack's own tables and secrets, on the emulator."""
 
 import json
+from urllib.parse import urlencode
 
 from browser import Browser, Provider, link_in
 
@@ -11,7 +12,7 @@ def test_a_confirmation_and_a_connection(aws, keyed_stack):
         provider.expires_in, arguments = 1, {"provider": provider.url}
         browser = Browser(server, provider)
         first = server.call("whoami", arguments)
-        browser.request("POST", link_in(first), f"coldcall.secret={server.token}")
+        browser.request("POST", link_in(first), urlencode({"coldcall.secret": server.token}))
         assert "saved" in browser.answer(first).text
         assert "is connected" in browser.answer(server.call("whoami", arguments)).text
         assert server.call("whoami", arguments).text == "access-ada-1"

@@ -115,9 +115,8 @@ def check(
     if not (root / TEMPLATE).exists():
         return []
     configured, problems = deployments(root), _unstated_auth(root)
-    if issuing := [
-        n for n, given in configured.items() if given.get("Auth") in ("cognito", "login")
-    ]:
+    modes = ("cognito", "login") if (root / "infra/cognito.yaml").exists() else ("login",)
+    if issuing := [name for name, given in configured.items() if given.get("Auth") in modes]:
         problems += [
             Problem(
                 *(places or {}).get((entry.kind, entry.name), ("tools", 0)),
