@@ -428,6 +428,7 @@ Resources:
       Role: !GetAtt Role.Arn
       MemorySize: !Ref MemorySize
       Timeout: 29 # The gateway gives up at 30.
+      RecursiveLoop: Allow # It queues the deliveries that find no time, which can take over 16 rounds.
       ReservedConcurrentExecutions: !If [ReservesConcurrency, !Ref ReservedConcurrency, !Ref AWS::NoValue]
       Environment:
         Variables:

@@ -107,7 +107,8 @@ def test_a_user_from_invitation_to_erasure(aws, cognito_stack, operate):
         dynamodb.put_item(**table, Item=item)
     erased = users("erase", claims["sub"], "--yes")
     assert re.search(r"connection +6 +0a +tracker\nErased 1 item\.", erased)
-    assert [item["pk"]["S"] for item in dynamodb.scan(**table)["Items"]] == [item["pk"]["S"]]
+    left = [each["pk"]["S"] for each in dynamodb.scan(**table)["Items"]]
+    assert [key for key in left if key.startswith("user#")] == [item["pk"]["S"]]
 
 
 def test_shared_files_are_erased_with_the_rest(aws, operate):

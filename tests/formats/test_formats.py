@@ -73,3 +73,22 @@ def test_a_grant_and_clients_of_format_1_open(serve, stored, tmp_path):
     registered, owned = (App(server, None, stored[kind]) for kind in ("registered", "owned"))
     assert registered.refresh(stored["refresh_token"]).status == 200
     assert owned.send(grant_type="client_credentials", client_secret=stored["secret"]).status == 200
+
+
+@pytest.mark.parametrize("stored", ["events-1"], indirect=True)
+def test_a_subscription_an_event_and_a_delivery_of_format_1_open(serve, stored, tmp_path):
+    store, provider, posted = LocalStore(tmp_path), OpenId(), []
+    provider.server_close()
+    for key, data in stored["items"].items():
+        store.write(key, data.encode(), stored["time"] + 60, 0)
+
+    def post(url, headers, body):
+        posted.append(json.loads(body)["data"])
+        return 204, b""
+
+    env = provider.env | {"COLDCALL_DATA_KEY": "d"}
+    parts = {"store": store, "data": store, "stand_ins": {"webhooks": lambda _: post}}
+    module = (FOLDER.parent / "features/events/projects/opening.py").read_text()
+    server = serve("", 'identity_claims = ["org"]', {"tools/main.py": module}, env, **parts)
+    server.application.handle(queue_event("m", stored["message"]), LambdaContext(29))
+    assert posted == [{"title": "Stored"}]

@@ -131,7 +131,7 @@ class Signature:
         self._plan_conversions()
         return schema
 
-    def derive_output(self) -> Json | None:
+    def derive_output(self, even_if_vague: bool = False) -> Json | None:
         annotation = self._hints.get("return", Any)
         if _is_content(annotation):
             return None
@@ -141,7 +141,8 @@ class Signature:
         except deriving.NoSchema as error:
             self.report.errors.append(f"its return type has no schema: {error}. {_TYPE_REMEDY}")
             return None
-        return self._finish(deriver, schema) if deriving.describes_something(schema) else None
+        is_wanted = even_if_vague or deriving.describes_something(schema)
+        return self._finish(deriver, schema) if is_wanted else None
 
     def _hide_bound(self, function: Any) -> None:
         """What `partial` has fixed is the author's choice, and a caller's keyword would undo it."""

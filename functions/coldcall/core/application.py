@@ -73,7 +73,7 @@ class Application:
         store = store or (AwsStore(env.table, env.queue_url) if env.table else None)
         data = data or (AwsStore(env.data_table, None) if env.data_table else None)
         catalog, report = Catalog(manifest, rules, gate.security_schemes), self.telemetry.report
-        self._services = services = Services(
+        self.services = services = Services(
             root=root,
             manifest=manifest,
             settings=settings,
@@ -120,12 +120,12 @@ class Application:
         return self._pipeline.spoiled
 
     def handle(self, event: Any, context: Any) -> Json:
-        if self._services.table.exists and (messages := queue.read(event)):
+        if self.services.table.exists and (messages := queue.read(event)):
             tasks = [message for message in messages if message.is_task]
             failed = [task.id for task in tasks if not self._deliver(task.body, context)]
             if others := [message for message in messages if not message.is_task]:
                 end = time.monotonic() + seconds_left_in(context)
-                failed += self._services.part("messages")(others, request_id_of(context), end)
+                failed += self.services.part("messages")(others, request_id_of(context), end)
             return queue.reply(failed)
 
         exchange = Exchange(request_id_of(context), self._timeout, seconds_left_in(context))
@@ -139,7 +139,7 @@ class Application:
         return response.to_gateway()
 
     def audit(self, exchange: Exchange) -> None:
-        self.telemetry.audit(exchange.record(self._services.settings.identity_claims))
+        self.telemetry.audit(exchange.record(self.services.settings.identity_claims))
 
     def _identify(self, authorization: str | None, exchange: Exchange) -> Caller:
         if self._authenticator:
@@ -151,17 +151,17 @@ class Application:
 
     @cached_property
     def _authenticator(self) -> "Authenticator | None":
-        if declared := self._services.manifest.authenticator:
+        if declared := self.services.manifest.authenticator:
             from coldcall.core.calls.authenticating import Authenticator  # Paid for where used.
 
-            return Authenticator(self._services, declared)
+            return Authenticator(self.services, declared)
         return None
 
     def _deliver(self, body: str, context: Any) -> bool:
         seconds = seconds_left_in(context)
         exchange = Exchange(request_id_of(context), seconds, seconds)
         try:
-            return bool(self._services.part("queue")(body, exchange))
+            return bool(self.services.part("queue")(body, exchange))
         except Exception:
             self.telemetry.report(exchange.id)
             exchange.outcome = "internal_error"

@@ -7,7 +7,7 @@ import pytest
 from browser import Browser
 from coldcall.core.protocol.messages import EVENTS
 from coldcall.core.storage.table import StoreError
-from coldcall.features.events import webhooks
+from coldcall.features.events import consuming, webhooks
 from coldcall.features.fetching import fetcher
 from coldcall.tooling.local.events import LambdaContext, queue_event
 from coldcall.tooling.local.sqlite import LocalStore
@@ -251,6 +251,54 @@ def test_a_user_has_at_most_100(server, receiver, monkeypatch):
     monkeypatch.setattr("coldcall.features.events.methods._MOST_SUBSCRIPTIONS", 2)
     replies = [receiver.subscribe(server, path).json for path in ("/a", "/b", "/a", "/c")]
     assert [reply.get("error", {}).get("code") for reply in replies] == [None, None, None, -32025]
+    assert receiver.subscribe(be(server, "ada", org="birch"), "/c").result["id"]
+
+
+LOOSE = """
+from typing import Any
+from coldcall import Context, event
+
+@event
+def noted(note: dict[str, Any], ctx: Context) -> dict[str, Any] | None:
+    "A note."
+    note["seen"].append(ctx.caller.subject)
+    return note
+
+@event
+async def echoed(note: dict) -> dict:
+    "A note, without end."
+    echoed.emit(note)
+    return note
+"""
+
+
+def test_what_a_function_changes_reaches_no_other_subscriber(start, receiver):
+    server = start({"tools/loose.py": LOOSE})
+    for user in "ada", "bo":
+        receiver.subscribe(be(server, user), f"/{user}", name="noted")
+    handle(server, "m", json.dumps({"event": "noted", "data": {"seen": []}}))
+    drain(server)
+    seen = {path: body["data"]["seen"] for path, _, body in receiver.received}
+    assert seen == {"/ada": ["ada"], "/bo": ["bo"]}
+
+
+def test_an_events_function_cannot_emit(start, receiver, capsys):
+    server = be(start({"tools/loose.py": LOOSE}), "ada")
+    receiver.subscribe(server, name="echoed")
+    handle(server, "m", json.dumps({"event": "echoed", "data": {}}))
+    handle(server, *server.store.receive(60))
+    assert "so it cannot emit" in capsys.readouterr().out
+    assert receiver.received == []
+
+
+def test_a_new_event_is_fanned_out_before_deliveries_use_up_the_time(server, receiver, monkeypatch):
+    order = []
+    monkeypatch.setattr(consuming.Courier, "set_out", lambda *_: order.append("delivery"))
+    monkeypatch.setattr(consuming, "_fan_out", lambda *_: order.append("event"))
+    bodies = consuming.delivery("key", [], 0), '{"event": "ticket_opened", "data": {}}'
+    batch = [queue_event(str(id), body)["Records"][0] for id, body in enumerate(bodies)]
+    server.application.handle({"Records": batch}, LambdaContext(29))
+    assert order == ["event", "delivery"]
 
 
 def test_dev_delivers_what_the_command_line_emits(project, receiver, tmp_path):
@@ -260,6 +308,8 @@ def test_dev_delivers_what_the_command_line_emits(project, receiver, tmp_path):
         assert outcome_of(root, *words)[0] == 0
         assert eventually(lambda: receiver.received)[0][2]["eventId"] == "e1"
     assert outcome_of(root, "emit", "ticket_open", "--json", "{}")[0] == 2
+    code, *said = outcome_of(root, "emit", "ticket_opened", "--json", "{}")
+    assert (code, "`title`" in "".join(said)) == (2, True)
 
 
 @pytest.mark.parametrize(

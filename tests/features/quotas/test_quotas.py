@@ -70,7 +70,7 @@ def test_a_task_whose_worker_died_does_not_pay_again(client):
     class InWorker(Channel):
         task = "t1"
 
-    quotas = client._application._services.part("quotas")
+    quotas = client._application.services.part("quotas")
     for _ in range(2):
         request = Request(None, None, Caller("ada"), InWorker(), "r", 2**32, 2**32)
         quotas.spend(request, Replay(request, {}, {}, False), "acme", "2/year", 1)

@@ -12,7 +12,7 @@ class QueueMessage(NamedTuple):
 
     @property
     def is_task(self) -> bool:
-        return re.match(r'\{\s*"task"', self.body) is not None
+        return re.match(r'\{"format":\d+,"task":', self.body) is not None
 
 
 def read(event: Any) -> list[QueueMessage]:

@@ -30,7 +30,7 @@ def entries(found: Found, report: Report) -> list[Entry]:
     schema = signature.apply_aliases(signature.derive_input())
     if given.get("anonymous") or signature.files:
         raise Unusable("a subscriber must have signed in, and can send no File.")
-    payload = deriving.without_null(signature.derive_output() or {})
+    payload = deriving.without_null(signature.derive_output(even_if_vague=True) or {})
     if payload.get("type") != "object":
         raise Unusable("it must return a record or a dict, as in `-> Ticket | None`.")
 

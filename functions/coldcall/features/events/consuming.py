@@ -36,10 +36,11 @@ def consume(
 ) -> list[str]:
     """The ids of those that must come round again, and at last become dead letters."""
     courier, failed = Courier(services, request_id, end), set()
-    for message in messages:
+    # Deliveries go last, since those that find no time are queued again at no cost.
+    for message in sorted(messages, key=_is_delivery):
         try:
             fields = codec.loads(message.body.encode())
-            if isinstance(fields, dict) and "deliver" in fields:
+            if _is_delivery(message):
                 courier.set_out(message.id, fields)
             else:
                 with until(courier.last_start):
@@ -48,6 +49,10 @@ def consume(
             services.report(request_id)
             failed.add(message.id)
     return sorted(failed | courier.finish())
+
+
+def _is_delivery(message: QueueMessage) -> bool:
+    return message.body.startswith('{"deliver":')
 
 
 def _fan_out(services: Services, fields: Json, message_id: str) -> None:

@@ -61,7 +61,7 @@ class Courier:
     def set_out(self, message_id: str, fields: Json) -> None:
         if not (item := self._store.read(fields["deliver"])):
             raise LookupError("An event has expired before it could be delivered")
-        event, keys = codec.loads_own(item.data), fields["subscriptions"]
+        keys = fields["subscriptions"]
         for number, key in enumerate(keys):
             if time.monotonic() > self.last_start or self._services.runner().spoiled:
                 rest = delivery(fields["deliver"], keys[number:], fields["attempt"])
@@ -70,7 +70,8 @@ class Courier:
             if subscription := self._subscriptions.read(key):
                 exchange = Exchange(self._request_id, _FUNCTION_SECONDS)
                 self._attempts.append(attempt := _Attempt(exchange, message_id, fields, key))
-                self._attempt(attempt, subscription, event)
+                # Each has a copy of its own, since a function may change what it is given.
+                self._attempt(attempt, subscription, codec.loads_own(item.data))
 
     def finish(self) -> set[str]:
         """The messages whose retries could not be queued."""

@@ -6,6 +6,7 @@ Format 1 of that message is what any service may send: {"event", "data", and per
 
 import os
 import re
+from contextvars import ContextVar
 from datetime import UTC, datetime
 from typing import Any
 
@@ -13,6 +14,7 @@ from coldcall.core import codec
 from coldcall.core.calls.executor import executor_for
 from coldcall.core.calls.turn import Turn
 from coldcall.core.codec import Json
+from coldcall.core.manifest.entries import Entry
 from coldcall.core.protocol.errors import ToolError
 from coldcall.core.schema import encoding
 from coldcall.core.services import Services
@@ -20,6 +22,9 @@ from coldcall.core.storage.dynamodb import AwsStore
 from coldcall.core.storage.table import Store, thrice
 
 MAX_BYTES = 256 * 1024
+
+delivering = ContextVar("delivering", default=False)
+"""Whether an event's function runs. One that could emit could set off a chain without end."""
 
 _ID = re.compile(r"[!-~]{1,200}")
 
@@ -34,11 +39,18 @@ def emit(name: str, value: object, id: str | None, to: str | None) -> None:
     services = Turn.latest
     if not (services and (entry := services.manifest.get("events", name))):
         raise RuntimeError(f"{name}.emit is for a tool. In a test, use the client's emit")
+    if delivering.get():
+        raise RuntimeError("An event's function runs for each subscriber, so it cannot emit")
+    body = message(name, fitting(services, entry, value), id, to)
+    thrice(lambda: services.part("outbox").send_all([body]))
+
+
+def fitting(services: Services, entry: Entry, value: object) -> Any:
+    """What no subscriber could be given fails here, where it is seen, with a `ValueError`."""
     data = encoding.plain(value)
     executor: Any = executor_for(entry, services)
-    executor.convert(data)  # What no subscriber could be given must fail here, where it is seen.
-    body = message(name, data, id, to)
-    thrice(lambda: services.part("outbox").send_all([body]))
+    executor.convert(data)
+    return data
 
 
 def message(name: str, data: Any, id: str | None, to: str | None) -> str:

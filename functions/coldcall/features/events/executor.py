@@ -11,6 +11,7 @@ from coldcall.core.codec import Json
 from coldcall.core.functions import filtering
 from coldcall.core.schema import encoding, parameters
 from coldcall.core.schema.arguments import Binder
+from coldcall.features.events.emitting import delivering
 from coldcall.features.events.target import EventTarget
 
 
@@ -29,6 +30,7 @@ class EventExecutor(Executor[EventTarget]):
     def payload(self, run: Run, emitted: Any, values: Json) -> Json | None:
         call, target = run.start(values), self.target
         keywords = values | ({target.context: call.ctx} if target.context else {})
+        run.scope.call(delivering.set, True)
         value = run.scope.call(lambda: self._function(self.convert(emitted), **keywords))
         run.require_commit()
         if value is None:

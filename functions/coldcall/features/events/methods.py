@@ -4,6 +4,7 @@ import hmac
 import math
 import secrets
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 from typing import TypeGuard
@@ -16,7 +17,7 @@ from coldcall.core.manifest.entries import Entry
 from coldcall.core.protocol.errors import InvalidParams, NotFound, ProtocolError, ToolError, excerpt
 from coldcall.core.protocol.messages import EVENTS, extensions
 from coldcall.core.protocol.outcomes import Complete, Outcome
-from coldcall.core.protocol.request import Request
+from coldcall.core.protocol.request import Caller, Request
 from coldcall.core.protocol.server import cache_hints
 from coldcall.core.questions.links import User
 from coldcall.core.questions.replay import digest
@@ -69,7 +70,7 @@ def subscribe(services: Services, request: Request) -> Outcome:
         if old := kept.read(new.key):
             replaced = [old.secret, now + _OVERLAP_SECONDS]
             new = new._replace(replaced=old.replaced if old.secret == new.secret else replaced)
-        elif len(subscriptions.of_subject(store, caller.subject)) >= _MOST_SUBSCRIPTIONS:
+        elif _has_the_most(kept, caller, services.settings.identity_claims):
             raise _exhausted("subscriptions", _MOST_SUBSCRIPTIONS)
         _verify(services, store, new)
         kept.write(new)
@@ -90,6 +91,13 @@ def unsubscribe(services: Services, request: Request) -> Outcome:
             about = {"kind": "subscription"}
             raise ProtocolError("There is no such subscription.", code=NOT_FOUND, data=about)
     return Complete({})
+
+
+def _has_the_most(kept: Register, caller: Caller, names: Sequence[str]) -> bool:
+    """Only a subject with that many in all tenants together has them read."""
+    if len(subscriptions.of_subject(kept.store, caller.subject)) < _MOST_SUBSCRIPTIONS:
+        return False
+    return len(kept.of_user(User.of(caller, names), names)) >= _MOST_SUBSCRIPTIONS
 
 
 def _admit(services: Services, request: Request) -> Entry:

@@ -29,6 +29,4 @@ class SubscriptionsSection:
     def _own(self, user: User, deadline: float) -> list[Subscription]:
         store, names = self._services.data.store, self._services.settings.identity_claims
         assert store
-        kept = Register(store, self._services.data_keys, deadline)
-        found = filter(None, map(kept.read, subscriptions.of_subject(store, user.subject)))
-        return [each for each in found if User.of(each.caller, names) == user]
+        return Register(store, self._services.data_keys, deadline).of_user(user, names)

@@ -5,7 +5,7 @@ Format 1 is JSON, under `subscriber#<subject's digest>/to#<event's code>#<id>`: 
 has an empty item `subscribers#<event's code>/at#<subject's digest>#<id>`.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from types import MappingProxyType
 from typing import Any, NamedTuple
@@ -15,6 +15,7 @@ from coldcall.core.clock.refreshing import Refreshing
 from coldcall.core.codec import Json
 from coldcall.core.protocol.errors import InvalidParams
 from coldcall.core.protocol.request import Caller
+from coldcall.core.questions.links import User
 from coldcall.core.questions.replay import digest
 from coldcall.core.questions.sealing import Seal
 from coldcall.core.storage.table import Store, StoreError
@@ -61,6 +62,10 @@ class Register:
                     **self._seal(key).open(codec.loads_own(item.data)["sealed"]).data
                 )
         return None
+
+    def of_user(self, user: User, identity_claims: Sequence[str]) -> list[Subscription]:
+        found = filter(None, map(self.read, of_subject(self.store, user.subject)))
+        return [each for each in found if User.of(each.caller, identity_claims) == user]
 
     def write(self, subscription: Subscription) -> None:
         key = subscription.key

@@ -212,9 +212,10 @@ class Client:
 
     def emit(self, event: str, data: Any, /, id: str | None = None, to: str | None = None) -> None:
         """As another service would."""
-        if not self._manifest.get("events", event):
+        if not (entry := self._manifest.get("events", event)):
             raise ValueError(f"There is no event {event!r}")
-        self._post.send_all([emitting.message(event, encoding.plain(data), id, to)])
+        data = emitting.fitting(self._application.services, entry, data)
+        self._post.send_all([emitting.message(event, data, id, to)])
 
     def _deliver_events(self) -> None:
         while self._post.waiting:

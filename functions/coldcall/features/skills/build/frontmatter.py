@@ -18,7 +18,8 @@ def read(data: bytes, folder: str) -> Json:
     try:
         if not (block := _BLOCK.match(data.decode())):
             raise Unusable(
-                "its first line must be ---, and another such line must end its frontmatter."
+                "its first line must be ---, and another such line must end its frontmatter. "
+                "Lines end in LF or CRLF."
             )
         fields = encoding.plain(yaml.load("\n" + block[1], Yaml12Loader))
     except UnicodeError:
@@ -40,5 +41,6 @@ def read(data: bytes, folder: str) -> Json:
     for field in {"description"} | (fields.keys() & _LONGEST.keys()):
         text = fields.get(field)
         if not (isinstance(text, str) and text.strip() and len(text) <= _LONGEST[field]):
-            raise Unusable(f"its {field} must be text of 1 to {_LONGEST[field]:,} characters.")
+            has = f" It has {len(text):,}." if isinstance(text, str) else ""
+            raise Unusable(f"its {field} must be text of 1 to {_LONGEST[field]:,} characters.{has}")
     return fields
