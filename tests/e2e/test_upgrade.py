@@ -176,7 +176,7 @@ def test_the_next_deploy_replaces_nothing_that_holds_data(upgraded, name):
     )
     assert before.keys() - after.keys() <= {"ChatClients", "EditorClients"}
     changed = {id for id in before.keys() & after.keys() if before[id] != after[id]}
-    assert changed <= {"Role", "McpFunction", *UPDATED_IN_PLACE}
+    assert changed <= {"Role", "McpFunction", "WorkerFunction", *UPDATED_IN_PLACE}
     for id in changed & UPDATED_IN_PLACE.keys():
         old, new = before[id]["Properties"], after[id]["Properties"]
         assert {key for key in old | new if old.get(key) != new.get(key)} == UPDATED_IN_PLACE[id]

@@ -50,7 +50,7 @@ def keeping_records(yours: bytes, merged: bytes) -> bytes:
 
 def for_the_login(yours: bytes, before: bytes, new: bytes) -> tuple[bytes, bytes]:
     """Leaves out of a merge the edits that only a pool which issued tokens needed."""
-    if not _PAGE_CLIENT.search(before) or _PAGE_CLIENT.search(new):
+    if not (_PUBLIC_CLIENT.search(before) and _MARK.search(before)) or _MARK.search(new):
         return yours, before
 
     def plain(text: bytes) -> bytes:
