@@ -16,6 +16,7 @@ _FILE = "store.sqlite"
 _SCHEMA = """
 PRAGMA secure_delete = ON;
 CREATE TABLE IF NOT EXISTS items (key TEXT PRIMARY KEY, data BLOB, expires INT, version INT);
+CREATE INDEX IF NOT EXISTS by_expiry ON items (expires);
 CREATE TABLE IF NOT EXISTS queue (id INTEGER PRIMARY KEY AUTOINCREMENT, body TEXT, visible REAL);
 """
 
